@@ -1,0 +1,20 @@
+"""The eval set format, its loaders and the bundled sets."""
+
+from .assistant import Assistant as Assistant
+from .assistant import Domain as Domain
+from .assistant import Tool as Tool
+from .cases import Case as Case
+from .cases import ExpectedCall as ExpectedCall
+from .cases import Fact as Fact
+from .cases import Turn as Turn
+from .cases import draw as draw
+from .documents import read_yaml as read_yaml
+from .documents import validate as validate
+from .evalset import EvalSet as EvalSet
+from .evalset import find_evalset as find_evalset
+from .evalset import load_evalset as load_evalset
+from .functions import ToolCode as ToolCode
+from .functions import call_user_code as call_user_code
+from .imports import import_object as import_object
+from .matching import contains as contains
+from .resolve import read_cases as read_cases

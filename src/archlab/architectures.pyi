@@ -1,0 +1,1 @@
+from architectures import *  # noqa: F403

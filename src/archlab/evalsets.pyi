@@ -1,0 +1,1 @@
+from evalsets import *  # noqa: F403

@@ -1,0 +1,34 @@
+"""Plain data that every layer shares: the plan of a run, what was said, and what was observed."""
+
+from .exchange import Backend as Backend
+from .exchange import Json as Json
+from .exchange import Message as Message
+from .exchange import NoReply as NoReply
+from .exchange import Reply as Reply
+from .exchange import Request as Request
+from .exchange import ToolSpec as ToolSpec
+from .exchange import digest as digest
+from .observed import Attempt as Attempt
+from .observed import AttemptId as AttemptId
+from .observed import Call as Call
+from .observed import Content as Content
+from .observed import Grade as Grade
+from .observed import Miss as Miss
+from .observed import Record as Record
+from .observed import Sent as Sent
+from .observed import Status as Status
+from .observed import ToolCall as ToolCall
+from .observed import ToolRun as ToolRun
+from .observed import Trace as Trace
+from .observed import Usage as Usage
+from .plan import Arm as Arm
+from .plan import Limits as Limits
+from .plan import ModelSettings as ModelSettings
+from .plan import Options as Options
+from .plan import Plan as Plan
+from .plan import Role as Role
+from .plan import Slips as Slips
+from .plan import Strict as Strict
+from .price import Price as Price
+from .routing import Route as Route
+from .routing import Routing as Routing

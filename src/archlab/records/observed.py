@@ -1,0 +1,184 @@
+"""What a run writes down. Changing a field here changes the format of stored runs."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+Status = Literal["ok", "capped", "failed", "provider_error"]
+
+
+@dataclass(frozen=True, slots=True)
+class AttemptId:
+    """One try at one arm running one case once. The last try is the attempt."""
+
+    arm: str
+    case: str
+    repeat: int
+    try_number: int = 0
+
+    @property
+    def key(self) -> tuple[str, str, int]:
+        return self.arm, self.case, self.repeat
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """Tokens of one call. Cached, cache-write and reasoning tokens are parts, not additions."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
+    reasoning_tokens: int = 0
+
+
+@dataclass(slots=True)
+class ToolCall:
+    """A tool call as the model made it."""
+
+    id: str
+    name: str
+    arguments: str
+    # None for ordinary tools; for a routing tool, the domains that it names.
+    domains: list[str] | None = None
+    rejected: Literal["unknown_tool", "bad_arguments", "extra_transfer"] | None = None
+    # The case gives no arguments for it, so the ideal model only went through the motions.
+    assumed: bool = False
+
+
+@dataclass(slots=True)
+class Sent:
+    """A paid request is about to leave. If nothing settles it, its cost is unknown."""
+
+    attempt: AttemptId
+    seq: int
+    held_usd: float
+    kind: Literal["sent"] = "sent"
+
+
+@dataclass(slots=True)
+class Miss:
+    """A request that got no reply."""
+
+    attempt: AttemptId
+    seq: int
+    reason: str
+    retried: bool
+    maybe_billed: bool
+    kind: Literal["miss"] = "miss"
+
+
+@dataclass(slots=True)
+class Call:
+    """A model call that got a reply. Times are on the turn's longest-path clock."""
+
+    attempt: AttemptId
+    turn: int
+    seq: int
+    agent: str
+    model: str
+    # The call of this turn whose tool calls this one goes on from. None starts an agent run.
+    follows: int | None
+    # Hashes. The history is the first `kept` messages of call `base`, then `messages`.
+    prompt: str
+    tools: str
+    base: int | None
+    kept: int
+    messages: list[str]
+    text: str
+    tool_calls: list[ToolCall]
+    usage: Usage
+    start_s: float
+    seconds: float | None
+    cost_usd: float | None = None
+    uncached_cost_usd: float | None = None
+    # Ideal model only: the cost with the agent's fixed prompt cached.
+    cached_cost_usd: float | None = None
+    # What the budget set aside because the cost is unknown.
+    held_usd: float = 0.0
+    fault: Literal["empty", "cut_off"] | None = None
+    oddity: Literal["prompt_cut", "unparsed_call"] | None = None
+    kind: Literal["call"] = "call"
+
+    @property
+    def routes(self) -> bool:
+        return any(call.domains is not None for call in self.tool_calls)
+
+
+@dataclass(slots=True)
+class ToolRun:
+    """One of the assistant's tools gave a result, which `result` names by hash."""
+
+    attempt: AttemptId
+    turn: int
+    call_id: str
+    tool: str
+    arguments: dict[str, Any]
+    result: str
+    outcome: Literal["ran", "declared", "error", "assumed"]
+    start_s: float
+    seconds: float
+    kind: Literal["tool"] = "tool"
+
+
+@dataclass(slots=True)
+class Attempt:
+    """The end of a try, with an answer (or None) for each turn that it reached."""
+
+    attempt: AttemptId
+    status: Status
+    reason: str | None
+    answers: list[str | None]
+    kind: Literal["attempt"] = "attempt"
+
+
+Record = Sent | Miss | Call | ToolRun | Attempt
+
+
+class Content(NamedTuple):
+    """A prompt, tool list, message or tool result, stored once under its hash."""
+
+    hash: str
+    value: Any
+
+
+@dataclass(slots=True)
+class Grade:
+    """What a judge or a scoring function said of one answer. `key` hashes all that it saw."""
+
+    key: str
+    passed: bool | None
+    reason: str
+    scores: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Trace:
+    """All the records of one try. `end` is None if it was abandoned."""
+
+    id: AttemptId
+    calls: list[Call] = field(default_factory=list)
+    tool_runs: list[ToolRun] = field(default_factory=list)
+    misses: list[Miss] = field(default_factory=list)
+    # Paid requests that may have been billed, but never got a reply.
+    lost: list[Sent] = field(default_factory=list)
+    end: Attempt | None = None
+
+    def add(self, record: Record) -> None:
+        match record:
+            case Call():
+                self.calls.append(record)
+                self._settle(record.seq)
+            case ToolRun():
+                self.tool_runs.append(record)
+            case Sent():
+                self.lost.append(record)
+            case Miss():
+                self.misses.append(record)
+                if not record.maybe_billed:
+                    self._settle(record.seq)
+            case Attempt():
+                self.end = record
+
+    def _settle(self, seq: int) -> None:
+        if sent := next((sent for sent in reversed(self.lost) if sent.seq == seq), None):
+            self.lost.remove(sent)

@@ -1,0 +1,51 @@
+"""Which tool calls are routing, and where they lead."""
+
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple
+
+
+class Route(NamedTuple):
+    kind: Literal["transfer", "delegate", "route", "skill"]
+    domain: str | None = None
+
+
+class Routing:
+    """The routing tools of one build: those that follow our names, and those that it declares."""
+
+    def __init__(self, domains: Iterable[str], work_tools: Iterable[str]) -> None:
+        self._domains = {name.casefold().replace("-", "_"): name for name in domains}
+        self._work_tools = frozenset(work_tools)
+        self.declared = {"route": Route("route"), "load_skill": Route("skill")}
+
+    def route_of(self, tool: str) -> Route | None:
+        # A bank's `transfer_to_savings` is work, whatever its prefix.
+        if tool in self._work_tools:
+            return None
+        if tool in self.declared:
+            return self.declared[tool]
+        if tool.startswith("transfer_to_"):
+            return Route("transfer", self.domain_named(tool.removeprefix("transfer_to_")))
+        if tool.startswith("delegate_to_"):
+            return Route("delegate", self.domain_named(tool.removeprefix("delegate_to_")))
+        return None
+
+    def domain_named(self, name: str) -> str | None:
+        """The domain behind an agent's name, which the Agents SDK may have respelled."""
+        name = name.casefold().replace("-", "_")
+        return self._domains.get(name) or self._domains.get(name.removesuffix("_agent"))
+
+    def targets(self, tool: str, arguments: Any) -> list[str] | None:
+        """The domains that a call brings in, or None if it is not routing."""
+        route = self.route_of(tool)
+        if route is None:
+            return None
+        if route.kind in ("transfer", "delegate"):
+            return [route.domain] if route.domain else []
+        return [domain for text in _strings(arguments) if (domain := self.domain_named(text))]
+
+
+def _strings(value: Any) -> list[str]:
+    if isinstance(value, dict | list):
+        parts = value.values() if isinstance(value, dict) else value
+        return [text for part in parts for text in _strings(part)]
+    return [value] if isinstance(value, str) else []
