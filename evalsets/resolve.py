@@ -1,6 +1,7 @@
 """Reading a case file, and tying its names to the assistant's tools and domains."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 
 from archlab.errors import InputError, unknown
@@ -10,7 +11,9 @@ from .cases import Case, Turn
 from .documents import read_text, validate
 
 
-def read_cases(path: Path, assistant: Assistant) -> list[Case]:
+def read_cases(
+    path: Path, assistant: Assistant, columns: Mapping[str, str] | None = None
+) -> list[Case]:
     tools = {tool.label: tool.name for tool in assistant.tools.values()}
     domains = {domain.label: domain.name for domain in assistant.domains}
 
