@@ -1,37 +1,51 @@
-"""Reading a user's YAML, and saying plainly what is wrong with it."""
+"""Reading a user's text and YAML files."""
 
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
-from pydantic import BaseModel, ValidationError
 
 from archlab.errors import InputError
 
-Model = TypeVar("Model", bound=BaseModel)
+from .validation import validate as validate
+from .yaml_loader import parse_yaml
+
+MOST_YAML_BYTES = 20_000_000
 
 
 def read_text(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def read_yaml(path: Path) -> Any:
+def read_yaml(path: Path, most_bytes: int = MOST_YAML_BYTES) -> Any:
+    """The file's data. Keys are always text, and so are dates, times, `no` and `007`."""
+    if path.is_file() and path.stat().st_size > most_bytes:
+        raise InputError(
+            f"{path} is over the limit of {most_bytes:,} bytes for a YAML file. "
+            "Move long instructions to an instructions_file, and cases to a JSONL file."
+        )
+    text = read_text(path)
     try:
-        return yaml.safe_load(read_text(path))
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+        return parse_yaml(text)
+    except yaml.MarkedYAMLError as error:
+        raise InputError(_explain(error, path, text)) from None
+    except (yaml.YAMLError, ValueError, KeyError) as error:
+        problem = str(error).partition("\n")[0]
+        raise InputError(f"{path} is not valid YAML: {problem}. Remove or quote it.") from None
 
 
-def validate(model: type[Model], data: Any, where: str) -> Model:
-    try:
-        return model.model_validate(data)
-    except ValidationError as error:
-        first = error.errors()[0]
-        field = ".".join(str(part) for part in first["loc"])
-        problem = "unknown key" if first["type"] == "extra_forbidden" else first["msg"]
-        raise InputError(f"{where}: {field}: {problem}.") from None
+def _explain(error: yaml.MarkedYAMLError, path: Path, text: str) -> str:
+    number = error.problem_mark.line if error.problem_mark else 0
+    line = "".join(text.split("\n")[number : number + 1])
+    problem = ", ".join(filter(None, [error.context, error.problem]))
+    fix = (
+        error.note or "Check the indentation, and quote text that holds ': ' or starts with a sign."
+    )
+    if not error.note and "\t" in line.removesuffix(line.lstrip()):
+        problem, fix = "a tab in the indentation", "Indent with spaces."
+    return f"{path}, line {number + 1}: not valid YAML: {problem}. {fix}"

@@ -1,67 +1,27 @@
 """Loading an eval set from its folder."""
 
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from hashlib import sha256
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from archlab.errors import InputError, unknown
 
-from .assistant import Assistant, Domain, Tool
-from .cases import Case
-from .documents import read_text, read_yaml, validate
-from .functions import ToolCode, function_tool
-from .imports import import_object
-from .names import LONGEST_DOMAIN_NAME, LONGEST_TOOL_NAME, WireNames
+from .assistant import Assistant, Domain
+from .documents import read_text, read_yaml
+from .fingerprint import data_files, hashes, server_files
+from .imports import UserCode
+from .listings import Listing, ToolSources, at
+from .loaded import EvalSet as EvalSet
+from .modules import USER_MODULES
+from .names import domain_names
 from .resolve import read_cases
-from .spec import Descriptions, EvalSetFile, Section, ToolEntry
+from .spec import EvalSetFile, Section
+from .toolbox import Toolbox, build_toolbox
+from .validation import validate
 
 BUNDLED = Path(str(files("archlab.evalsets"))) / "bundled"
-
-
-@dataclass(frozen=True)
-class EvalSet:
-    folder: Path
-    assistant: Assistant
-    cases: list[Case]
-    # By the tool's name on the wire. Declared tools have none.
-    code: dict[str, ToolCode] = field(default_factory=dict)
-    descriptions: dict[str, Descriptions] = field(default_factory=dict)
-    reset: Callable[[], Any] | None = None
-    scorer: Callable[..., Any] | None = None
-    # Hashes of the files that it was read from, by their path from the folder.
-    files: dict[str, str] = field(default_factory=dict)
-
-    def described(self, name: str | None) -> Assistant:
-        """The assistant in the words of one set of descriptions."""
-        if name is None:
-            return self.assistant
-        if name not in self.descriptions:
-            raise unknown("set of descriptions", name, self.descriptions)
-        words = self.descriptions[name]
-
-        def reworded(tools: tuple[Tool, ...]) -> tuple[Tool, ...]:
-            return tuple(
-                replace(t, description=words.tools.get(t.label, t.description)) for t in tools
-            )
-
-        domains = tuple(
-            replace(
-                d, description=words.domains.get(d.label, d.description), tools=reworded(d.tools)
-            )
-            for d in self.assistant.domains
-        )
-        shared = reworded(self.assistant.shared_tools)
-        return replace(self.assistant, shared_tools=shared, domains=domains)
-
-    def open(self) -> Any:
-        """An async context manager that keeps the tools' servers up while attempts run."""
-        from contextlib import AsyncExitStack
-
-        return AsyncExitStack()
 
 
 def find_evalset(source: str) -> Path:
@@ -77,74 +37,92 @@ def find_evalset(source: str) -> Path:
 
 
 def load_evalset(source: str, cases_file: Path | None = None) -> EvalSet:
+    """`cases_file` takes the place of the set's own cases."""
     path = find_evalset(source)
-    spec = validate(EvalSetFile, read_yaml(path), str(path))
-    folder, read = path.parent, [path]
+    spec, folder = validate(EvalSetFile, read_yaml(path), str(path)), path.parent.resolve()
+    with at(path):
+        evalset, read = _without_cases(spec, folder)
+    own_cases = folder / (spec.cases or "cases.jsonl")
+    cases_file = cases_file or own_cases
+    # The headings of the set's spreadsheet say nothing about a file of another kind.
+    columns = spec.columns if not spec.cases or cases_file.suffix == own_cases.suffix else None
+    cases = read_cases(cases_file, evalset.assistant, columns or None)
+    hashed = hashes([folder / path.name, cases_file, *read], folder)
+    return replace(evalset, cases=cases, files=hashed)
 
-    def instructions(section: Section) -> str:
-        if not section.instructions_file:
-            return section.instructions.strip()
-        read.append(folder / section.instructions_file)
-        return read_text(read[-1]).strip()
 
-    def imported(reference: str) -> Any:
-        found, file = import_object(reference, folder)
-        read.append(file)
-        return found
+def _without_cases(spec: EvalSetFile, folder: Path) -> tuple[EvalSet, list[Path]]:
+    """The set, and the files that went into it."""
+    user_code = UserCode(folder)
+    sources = ToolSources(folder, user_code)
+    listings, names = sources.listings(spec), domain_names(spec.domains)
+    toolbox = build_toolbox(listings, names.values())
+    assistant = _assistant(spec, folder, names, toolbox)
+    _check_descriptions(spec, assistant)
+    evalset = EvalSet(
+        folder,
+        assistant,
+        cases=[],
+        code=toolbox.code,
+        descriptions=spec.descriptions,
+        reset=_function("reset", spec.reset, user_code),
+        scorer=_function("scorer", spec.scorer, user_code),
+        resources=(user_code.active, *(server.open for server in sources.servers.values())),
+    )
+    return evalset, [*user_code.files, *_other_files(spec, folder, listings)]
 
-    domain_names = WireNames(LONGEST_DOMAIN_NAME)
-    wire = {label: domain_names.claim(label) for label in spec.domains}
-    reserved = [f"{p}_to_{name}" for name in wire.values() for p in ("transfer", "delegate")]
-    tool_names = WireNames(LONGEST_TOOL_NAME, [*reserved, "route", "load_skill", "rejected_call"])
-    sections: dict[str | None, Section] = {None: spec, **spec.domains}  # type: ignore[dict-item]
-    distinct: dict[str, tuple[str | None, ToolEntry, ToolCode | None, bool]] = {}
-    listed: dict[str | None, list[str]] = {label: [] for label in sections}
-    for label, section in sections.items():
-        for entry in section.tools:
-            writes = next(
-                (w for w in (entry.writes, section.writes, spec.writes) if w is not None), None
-            )
-            if entry.code and writes is None:
-                raise InputError(
-                    f"{path}: say whether {entry.code} writes. Add `writes: false` if it only "
-                    "reads, or `writes: true` and it will never run."
-                )
-            code = function_tool(imported(entry.code)) if entry.code else None
-            identity = entry.model_dump_json()
-            distinct.setdefault(identity, (label, entry, code, bool(writes)))
-            listed[label].append(identity)
-    given = {k: e.name or (c.name if c else "") for k, (_, e, c, _) in distinct.items()}
-    uses = Counter(given.values())
-    tools, codes = {}, {}
-    for identity, (label, entry, code, writes) in distinct.items():
-        name = given[identity] if uses[given[identity]] == 1 else f"{label}.{given[identity]}"
-        tools[identity] = tool = Tool(
-            tool_names.claim(name),
-            name,
-            entry.description or (code.description if code else ""),
-            entry.parameters or (code.parameters if code else {"type": "object", "properties": {}}),
-            writes,
-            entry.latency_s,
-        )
-        if code:
-            codes[tool.name] = code
+
+def _assistant(spec: EvalSetFile, folder: Path, names: dict[str, str], box: Toolbox) -> Assistant:
     domains = tuple(
         Domain(
-            wire[label],
-            label,
-            d.description,
-            instructions(d),
-            d.boundary,
-            d.returns,
-            tuple(tools[k] for k in dict.fromkeys([*listed[label], *listed[None]])),
+            name=names[label],
+            label=label,
+            description=entry.description.strip(),
+            instructions=_instructions(entry, folder),
+            boundary=entry.boundary.strip(),
+            returns=entry.returns.strip(),
+            tools=box.tools_of(label),
         )
-        for label, d in spec.domains.items()
+        for label, entry in spec.domains.items()
     )
-    shared = tuple(tools[k] for k in listed[None])
-    assistant = Assistant(spec.name or folder.name, instructions(spec), shared, domains)
-    read.append(cases_file or folder / (spec.cases or "cases.jsonl"))
-    cases = read_cases(read[-1], assistant)
-    reset = imported(spec.reset) if spec.reset else None
-    scorer = imported(spec.scorer) if spec.scorer else None
-    hashes = {file.name: sha256(file.read_bytes()).hexdigest() for file in read}
-    return EvalSet(folder, assistant, cases, codes, spec.descriptions, reset, scorer, hashes)
+    name = spec.name or folder.name
+    return Assistant(name, _instructions(spec, folder), box.tools_of(None), domains)
+
+
+def _instructions(section: Section, folder: Path) -> str:
+    if not section.instructions_file:
+        return section.instructions.strip()
+    with at("instructions_file"):
+        return read_text(folder / section.instructions_file).strip()
+
+
+def _check_descriptions(spec: EvalSetFile, assistant: Assistant) -> None:
+    tools = dict.fromkeys(tool.label for tool in assistant.tools.values())
+    for name, words in spec.descriptions.items():
+        for kind, given, known in (
+            ("domain", words.domains, spec.domains),
+            ("tool", words.tools, tools),
+        ):
+            if strangers := [label for label in given if label not in known]:
+                raise InputError(f"descriptions.{name}: {unknown(kind, strangers[0], known)}")
+
+
+def _function(key: str, reference: str | None, user_code: UserCode) -> Callable[..., Any] | None:
+    if reference is None:
+        return None
+    with at(key):
+        found: object = user_code.find(reference)
+    if not callable(found):
+        raise InputError(f"{key}: {reference} is a {type(found).__name__}. Refer to a function.")
+    return found
+
+
+def _other_files(spec: EvalSetFile, folder: Path, listings: list[Listing]) -> Iterator[Path]:
+    sections: list[Section] = [spec, *spec.domains.values()]
+    yield from (folder / s.instructions_file for s in sections if s.instructions_file)
+    for server in {m.place: m.entry.mcp for m in listings if m.entry.mcp}.values():
+        yield from server_files(server, folder)
+    data = list(data_files(spec.data, folder))
+    # A module may hold what it read from them.
+    USER_MODULES.watch(data)
+    yield from data

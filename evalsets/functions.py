@@ -1,16 +1,17 @@
-"""A user's plain function as a tool."""
+"""Running a user's code, whatever kind of tool it is."""
 
 import inspect
 import math
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
-from pydantic import TypeAdapter
-
 from archlab.records import Json
+
+
+class ToolFailed(Exception):
+    """A tool reported an error in some other way than by raising one."""
 
 
 @dataclass(frozen=True)
@@ -21,21 +22,23 @@ class ToolCode:
     description: str
     parameters: Json
     run: Callable[[Json, Json], Awaitable[tuple[Any, float]]]
-
-
-def function_tool(function: Callable[..., Any]) -> ToolCode:
-    caller: TypeAdapter[Any] = TypeAdapter(function)
-    parameters = caller.json_schema()
-    for schema in parameters.get("properties", {}).values():
-        schema.pop("title", None)
-
-    async def run(arguments: Json, context: Json) -> tuple[Any, float]:
-        return await call_user_code(partial(caller.validate_python, arguments))
-
-    return ToolCode(function.__name__, inspect.getdoc(function) or "", parameters, run)
+    # The type that the tool wants a case's context in, if it names one.
+    context_type: Any = None
 
 
 async def call_user_code(call: Callable[[], Any]) -> tuple[Any, float]:
+    """The result of a sync or async call, and the seconds that it took."""
+    try:
+        result, seconds = (call(), 0.0) if inspect.iscoroutinefunction(call) else await _aside(call)
+        if not inspect.isawaitable(result):
+            return result, seconds
+        began = time.perf_counter()
+        return await result, seconds + time.perf_counter() - began
+    except SystemExit as error:
+        raise ToolFailed(f"It called sys.exit({error.code!r}).") from error
+
+
+async def _aside(call: Callable[[], Any]) -> tuple[Any, float]:
     """Run on a thread of its own, so that slow code stalls nobody and hung code can be left."""
     from anyio import CapacityLimiter, to_thread
 
@@ -44,8 +47,4 @@ async def call_user_code(call: Callable[[], Any]) -> tuple[Any, float]:
         return call(), time.perf_counter() - began
 
     unlimited = CapacityLimiter(math.inf)
-    result, seconds = await to_thread.run_sync(timed, abandon_on_cancel=True, limiter=unlimited)
-    if inspect.isawaitable(result):
-        began = time.perf_counter()
-        return await result, seconds + time.perf_counter() - began
-    return result, seconds
+    return await to_thread.run_sync(timed, abandon_on_cancel=True, limiter=unlimited)

@@ -2,30 +2,43 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from archlab.records import digest
 
 LONGEST_TOOL_NAME = 64
 LONGEST_DOMAIN_NAME = LONGEST_TOOL_NAME - len("transfer_to_")
+OWN_TOOLS = ("route", "load_skill", "rejected_call")
+UNSAFE = re.compile(r"[^A-Za-z0-9_-]+")
 
 
-class WireNames:
-    """Hands out names. Two that differ only in letter case or hyphens count as one."""
+def domain_names(labels: Collection[str]) -> dict[str, str]:
+    return _wire_names(labels, LONGEST_DOMAIN_NAME, ())
 
-    def __init__(self, longest: int, reserved: Iterable[str] = ()) -> None:
-        self._longest = longest
-        self._taken = {_folded(name) for name in reserved}
 
-    def claim(self, label: str) -> str:
-        ascii_only = unicodedata.normalize("NFKD", label).encode("ascii", "ignore").decode()
-        name = re.sub(r"[^\w-]+", "_", ascii_only.strip())
-        if not name.strip("_") or len(name) > self._longest or _folded(name) in self._taken:
-            suffix = digest([label, len(self._taken)])[:6]
-            name = f"{name.strip('_')[: self._longest - 7] or 'x'}_{suffix}"
-        self._taken.add(_folded(name))
-        return name
+def tool_names(labels: Collection[str], domains: Iterable[str]) -> dict[str, str]:
+    """No tool gets the name of one that an architecture adds."""
+    routing = [f"{verb}_to_{domain}" for domain in domains for verb in ("transfer", "delegate")]
+    return _wire_names(labels, LONGEST_TOOL_NAME, [*routing, *OWN_TOOLS])
+
+
+def _wire_names(labels: Collection[str], longest: int, reserved: Iterable[str]) -> dict[str, str]:
+    """A name for each label. Labels that are already safe choose first, and so stay as they are."""
+    taken, names = {_folded(name) for name in reserved}, {}
+    for label in sorted(labels, key=lambda label: _plain(label) != label):
+        name = _plain(label)
+        while not name or len(name) > longest or _folded(name) in taken:
+            name = f"{_plain(label)[: longest - 7] or 'x'}_{digest([label, name])[:6]}"
+        taken.add(_folded(name))
+        names[label] = name
+    return names
+
+
+def _plain(label: str) -> str:
+    unaccented = (c for c in unicodedata.normalize("NFKD", label) if not unicodedata.combining(c))
+    return "_".join(filter(None, UNSAFE.split("".join(unaccented))))
 
 
 def _folded(name: str) -> str:
+    """The Agents SDK respells names, so letter case and hyphens tell none apart."""
     return name.casefold().replace("-", "_")

@@ -106,4 +106,5 @@ descriptions:
         Search confirmed, unfixed bugs by symptom or KI number, for the workaround and planned fix.
         Not for what an error code means, or for fixes already released.
 
+data: [corpus.json]
 cases: cases.jsonl
