@@ -1,0 +1,43 @@
+"""What a build gets and what it returns. Built-in builds and users' own are the same thing."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Protocol
+
+from archlab.evalsets import Assistant, Tool
+from archlab.records import Options, Role
+
+if TYPE_CHECKING:
+    import agents
+    from langchain_core.language_models import BaseChatModel
+    from langchain_core.tools import BaseTool
+
+# Answers one turn. The dict is the conversation's memory: empty at first, and kept between turns.
+Answer = Callable[[str, dict[str, Any]], Awaitable[str]]
+
+
+class Lab(Protocol):
+    """Where a build gets its models and tools, so that every call is seen."""
+
+    def chat_model(self, agent: str, role: Role = "lead") -> BaseChatModel:
+        """A LangChain model whose calls are recorded under the name `agent`."""
+
+    def langchain_tools(self, tools: Iterable[Tool]) -> list[BaseTool]: ...
+
+    def sdk_model(self, agent: str, role: Role = "lead") -> agents.Model:
+        """An Agents SDK model whose calls are recorded under the name `agent`."""
+
+    def sdk_tools(self, tools: Iterable[Tool]) -> list[agents.Tool]: ...
+
+    def name_routing_tools(
+        self, transfers: Mapping[str, str] = {}, delegations: Mapping[str, str] = {}
+    ) -> None:
+        """Declare routing tools that lack our prefixes, each with the domain that it leads to."""
+
+    def note_cap(self, reason: str) -> None:
+        """Say that a limit of the build's own has forced this turn's answer."""
+
+
+# Runs once per arm. Returns a LangGraph graph over `messages`, an SDK `Agent`, or an `Answer`.
+Build = Callable[[Assistant, Options, Lab], Any]
