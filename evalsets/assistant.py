@@ -42,6 +42,7 @@ class Assistant:
     instructions: str
     shared_tools: tuple[Tool, ...]
     domains: tuple[Domain, ...]
+    answer_schema: Json | None = field(default=None, hash=False)
 
     @cached_property
     def tools(self) -> dict[str, Tool]:

@@ -86,7 +86,7 @@ def _assistant(spec: EvalSetFile, folder: Path, names: dict[str, str], box: Tool
         for label, entry in spec.domains.items()
     )
     name = spec.name or folder.name
-    return Assistant(name, _instructions(spec, folder), box.tools_of(None), domains)
+    return Assistant(name, _instructions(spec, folder), box.tools_of(None), domains, spec.answer_schema)
 
 
 def _instructions(section: Section, folder: Path) -> str:

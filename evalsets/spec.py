@@ -149,5 +149,7 @@ class EvalSetFile(Section):
     """Globs of the files that the tools read, so that a run notices when they change."""
     reset: Name | None = None
     """`file.py:name` of a function that resets the tools' state before each attempt."""
+    answer_schema: Json | None = None
+    """A JSON Schema for answers. Hosted builds use it to tell the report from other messages."""
     scorer: Name | None = None
     """`file.py:name` of a function that scores an answer."""

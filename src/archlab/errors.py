@@ -1,9 +1,10 @@
-"""The two errors that users meet, and the helpers that word them."""
+"""The errors that users meet, and the helpers that word them."""
 
 import os
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 
 MOST_CHOICES_SHOWN = 20
 SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
@@ -19,6 +20,13 @@ class InputError(Exception):
 
 class RunStopped(Exception):
     """The run ended early, and `archlab resume` can finish it."""
+
+    # The run's folder, once there is one.
+    run: Path | None = None
+
+
+class BudgetReached(RunStopped):
+    """The run goes on only with a higher budget."""
 
 
 def unknown(kind: str, name: str, choices: Iterable[str], otherwise: str = "") -> InputError:

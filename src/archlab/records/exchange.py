@@ -37,6 +37,7 @@ class Request:
     body: Json
     system: str
     tools: dict[str, ToolSpec]
+    tools_hash: str
     messages: list[Message]
     # The id of a tool call in the last assistant message, if that made any.
     last_call_id: str | None

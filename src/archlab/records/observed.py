@@ -91,8 +91,9 @@ class Call:
     seconds: float | None
     cost_usd: float | None = None
     uncached_cost_usd: float | None = None
-    # Ideal model only: the cost with the agent's fixed prompt cached.
+    # Ideal model only: the cost with the agent's fixed prompt cached, and that prompt's size.
     cached_cost_usd: float | None = None
+    cacheable_tokens: int | None = None
     # What the budget set aside because the cost is unknown.
     held_usd: float = 0.0
     fault: Literal["empty", "cut_off"] | None = None
@@ -146,6 +147,7 @@ class Grade:
     """What a judge or a scoring function said of one answer. `key` hashes all that it saw."""
 
     key: str
+    grader: str
     passed: bool | None
     reason: str
     scores: dict[str, float] = field(default_factory=dict)
@@ -178,6 +180,14 @@ class Trace:
                     self._settle(record.seq)
             case Attempt():
                 self.end = record
+
+    def histories(self) -> dict[int, list[str]]:
+        """The hashes of the messages that each call was sent, by the call's number."""
+        whole: dict[int, list[str]] = {}
+        for call in self.calls:
+            shared = [] if call.base is None else whole[call.base][: call.kept]
+            whole[call.seq] = shared + call.messages
+        return whole
 
     def _settle(self, seq: int) -> None:
         if sent := next((sent for sent in reversed(self.lost) if sent.seq == seq), None):

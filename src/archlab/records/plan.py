@@ -81,6 +81,7 @@ class Slips(Strict):
 
 class Plan(Strict):
     model: str
+    base_url: str | None = None
     arms: dict[str, Arm]
     repeats: PositiveInt = 1
     limit: PositiveInt | None = None

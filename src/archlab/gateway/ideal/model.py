@@ -1,0 +1,81 @@
+"""The ideal model as a backend, with its estimates of tokens and time."""
+
+import asyncio
+from collections import Counter
+from functools import lru_cache
+
+import orjson
+
+from archlab.evalsets import EvalSet
+from archlab.records import Message, Reply, Request, Slips, Usage
+
+from ..tools import NOT_RECORDED
+from .moves import next_move
+from .script import Script
+from .situation import Situation
+from .slips import slip
+
+BYTES_PER_TOKEN = 4
+FRAME_TOKENS_PER_MESSAGE = 4
+SECONDS_TO_FIRST_TOKEN = 0.5
+OUTPUT_TOKENS_PER_SECOND = 80
+SHORTEST_CACHED_PROMPT = 1024
+
+
+class IdealModel:
+    def __init__(self, evalset: EvalSet, slips: Slips, seed: int, run_writes: bool = False) -> None:
+        self._assistant, self._slips, self._seed = evalset.assistant, slips, seed
+        self._cases = {case.id: case for case in evalset.cases}
+        tools = evalset.assistant.tools
+        self._running = frozenset(n for n in evalset.code if run_writes or not tools[n].writes)
+        self._script = lru_cache(maxsize=1024)(self._make_script)
+        self._tool_tokens: dict[str, int] = {}
+        self.planted: Counter[str] = Counter()
+
+    async def send(self, request: Request) -> Reply:
+        # Parallel branches must all have asked before any is answered, or they look sequential.
+        await asyncio.sleep(0)
+        return self.reply_to(request)
+
+    def reply_to(self, request: Request) -> Reply:
+        now = Situation(request, self._script(request.attempt.case, request.turn))
+        if planted := self._slips.planted and slip(now, self._slips, self._seed):
+            self.planted[planted[0]] += 1
+        reply = planted[1] if planted else next_move(now)
+        self._estimate(reply, now)
+        return reply
+
+    def _make_script(self, case: str, turn: int) -> Script:
+        return Script(self._cases[case].turns[turn], self._assistant, self._running)
+
+    def _estimate(self, reply: Reply, now: Situation) -> None:
+        """Where the case does not say how long something is, its tokens stay unknown."""
+        request, turn = now.request, now.script.turn
+        if turn.calls is None:
+            return
+        if request.tools_hash not in self._tool_tokens:
+            schemas = [tool._asdict() for tool in request.tools.values()]
+            self._tool_tokens[request.tools_hash] = _tokens(orjson.dumps(schemas).decode()) * bool(
+                schemas
+            )
+        fixed = _tokens(request.system) + self._tool_tokens[request.tools_hash]
+        inputs = fixed + sum(FRAME_TOKENS_PER_MESSAGE + _size(m) for m in request.messages)
+        calls = tuple((call.name, call.arguments) for call in reply.tool_calls)
+        outputs = _size(Message("assistant", reply.text, calls))
+        input_known = all(message.text != NOT_RECORDED for message in request.messages)
+        output_known = not any(c.assumed for c in reply.tool_calls) and (
+            calls or turn.answer or turn.facts
+        )
+        reply.usage = Usage(inputs if input_known else None, outputs if output_known else None)
+        reply.cacheable_tokens = fixed if fixed >= SHORTEST_CACHED_PROMPT else 0
+        if output_known:
+            reply.seconds = SECONDS_TO_FIRST_TOKEN + outputs / OUTPUT_TOKENS_PER_SECOND
+
+
+def _size(message: Message) -> int:
+    calls = (f'{{"name": "{name}", "arguments": {arguments}}}' for name, arguments in message.calls)
+    return _tokens(message.text + "".join(calls))
+
+
+def _tokens(text: str) -> int:
+    return -(-len(text.encode()) // BYTES_PER_TOKEN)

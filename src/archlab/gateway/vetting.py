@@ -1,0 +1,93 @@
+"""Checking a reply's tool calls before any framework sees them.
+
+Frameworks treat a bad call in opposite ways. So each bad call reaches them as a call to a tool
+that does not exist, which both answer and survive. In later requests the gateway puts back the
+name that the model used, with our own error text.
+"""
+
+import json
+import re
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import orjson
+from jsonschema import Draft202012Validator, validators
+from jsonschema.exceptions import best_match
+from referencing import Registry
+
+from archlab.records import Reply, Request, ToolCall
+
+from .attempt import AttemptState
+
+STAND_IN = "rejected_call"
+
+
+def vet(reply: Reply, request: Request, attempt: AttemptState, seq: int) -> Reply:
+    """Mark the reply's calls, and return the reply that the framework is to get."""
+    passed_on, transferred = [], False
+    for index, call in enumerate(reply.tool_calls):
+        if not call.id or call.id in attempt.wire_ids:
+            call.id = f"call_lab_{seq}_{index}"
+        attempt.wire_ids.add(call.id)
+        if call.assumed:
+            attempt.assumed.add(call.id)
+        arguments = _parse(call.arguments)
+        call.domains = request.routing.targets(call.name, arguments)
+        route = request.routing.route_of(call.name)
+        transfers = route is not None and route.kind == "transfer"
+        # One spelling, so that both frameworks send the same text back.
+        text = json.dumps(arguments or {}, ensure_ascii=False)
+        if error := _reject(call, arguments, request, transfers and transferred):
+            attempt.rejected[call.id] = re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64] or "_", error
+        transferred |= transfers and not error
+        passed_on.append(ToolCall(call.id, STAND_IN if error else call.name, text))
+    return replace(reply, tool_calls=passed_on, items=[_own_id(i, attempt) for i in reply.items])
+
+
+def _reject(call: ToolCall, arguments: Any, request: Request, second_transfer: bool) -> str | None:
+    """The error for the model, if the call may not run."""
+    if call.name not in request.tools:
+        call.rejected = "unknown_tool"
+        return f"Error: you have no tool named {call.name}. Use one that you have, or answer."
+    if problem := not call.assumed and _argument_problem(arguments, request, call.name):
+        call.rejected = "bad_arguments"
+        return f"Error: {call.name} did not run, because {problem}. Correct the arguments."
+    if second_transfer:
+        call.rejected = "extra_transfer"
+        return "Ignored: only the first transfer in a reply counts."
+    return None
+
+
+def _argument_problem(arguments: Any, request: Request, tool: str) -> str | None:
+    if arguments is None:
+        return "its arguments are not a JSON object"
+    error = best_match(
+        _validator(orjson.dumps(request.tools[tool].parameters)).iter_errors(arguments)
+    )
+    if error is None:
+        return None
+    return str(error.message[:300]) + (f" at {error.json_path}" if error.path else "")
+
+
+def _parse(arguments: str) -> Any:
+    try:
+        parsed = orjson.loads(arguments)
+    except orjson.JSONDecodeError:
+        return None
+    return parsed if isinstance(parsed, dict) else None
+
+
+@lru_cache(maxsize=4096)
+def _validator(encoded_schema: bytes) -> Any:
+    schema = orjson.loads(encoded_schema)
+    # An empty registry keeps a `$ref` from being fetched.
+    return validators.validator_for(schema, Draft202012Validator)(schema, registry=Registry())
+
+
+def _own_id(item: dict[str, Any], attempt: AttemptState) -> dict[str, Any]:
+    """Frameworks merge output items that share an id, so a repeated one is dropped."""
+    if (key := f"item {item.get('id')}") in attempt.wire_ids:
+        return {**item, "id": None}
+    attempt.wire_ids.add(key)
+    return item
