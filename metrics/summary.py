@@ -1,0 +1,108 @@
+"""An arm's figures over a set of attempts."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from .coordination import DEFAULT_LINE, Buckets
+from .gate import too_many
+from .numbers import known, mean, percentile, share, total
+from .scoring import AttemptScore
+
+
+@dataclass(frozen=True)
+class ArmSummary:
+    """Totals cover every attempt. All else leaves out those that the server failed or spoiled."""
+
+    attempts: int
+    statuses: dict[str, int]
+    invalid: int
+    calls: int | None
+    retries: int
+    input_tokens: int | None
+    output_tokens: int | None
+    cost_usd: float | None
+    uncached_cost_usd: float | None
+    cached_cost_usd: float | None
+    calls_per_case: float | None
+    tokens_per_case: float | None
+    cost_per_case_usd: float | None
+    uncached_cost_per_case_usd: float | None
+    cached_cost_per_case_usd: float | None
+    p50_latency_s: float | None
+    p95_latency_s: float | None
+    scored: int
+    pass_rate: float | None
+    tool_selection_errors: int | None
+    labelled_turns: int
+    mistakes: dict[str, int]
+    buckets: dict[str, int | None]
+    routing_cost_share: float | None
+    coordination_ratio: float | None
+    coordination_ratio_worst: float | None
+    share_over_line: float | None
+    transcript_ratio: float | None
+
+
+def summarize(scores: Sequence[AttemptScore], modelled: bool) -> ArmSummary:
+    valid = [score for score in scores if not score.invalid]
+    ratios = known(score.coordination_ratio for score in valid)
+    latencies = known(seconds for score in valid for seconds in score.latencies_s)
+    outcomes = [score.passed for score in valid if score.passed is not None]
+    errors = known(score.tool_selection_errors for score in valid)
+
+    def per_case(figure: Callable[[AttemptScore], float | None]) -> float | None:
+        # A case with no floor has none in any arm, so the rest still compare.
+        return mean(known(map(figure, valid)) if modelled else map(figure, valid))
+
+    def overall(figure: Callable[[AttemptScore], float | None]) -> float | None:
+        return total(map(figure, scores)) if scores else None
+
+    return ArmSummary(
+        attempts=len(scores),
+        statuses=dict(Counter(score.status for score in scores)),
+        invalid=len(scores) - len(valid),
+        calls=total(score.calls for score in scores),
+        retries=sum(score.retries for score in scores),
+        input_tokens=total(score.input_tokens for score in scores),
+        output_tokens=total(score.output_tokens for score in scores),
+        cost_usd=overall(lambda score: score.cost_usd),
+        uncached_cost_usd=overall(lambda score: score.uncached_cost_usd),
+        cached_cost_usd=overall(lambda score: score.cached_cost_usd),
+        calls_per_case=per_case(lambda score: score.calls),
+        tokens_per_case=per_case(lambda score: score.tokens),
+        cost_per_case_usd=per_case(lambda score: score.cost_usd),
+        uncached_cost_per_case_usd=per_case(lambda score: score.uncached_cost_usd),
+        cached_cost_per_case_usd=per_case(lambda score: score.cached_cost_usd),
+        p50_latency_s=percentile(latencies, 50),
+        p95_latency_s=percentile(latencies, 95),
+        scored=len(outcomes),
+        pass_rate=mean(outcomes),
+        tool_selection_errors=sum(errors) if errors else None,
+        labelled_turns=sum(score.labelled_turns for score in valid),
+        mistakes=dict(sum((Counter(s.mistakes) for s in valid if s.mistakes), Counter[str]())),
+        buckets=Buckets.added(score.buckets for score in valid)._asdict(),
+        routing_cost_share=share(
+            total(score.routing_cost_usd for score in valid),
+            total(score.cost_usd for score in valid),
+        ),
+        coordination_ratio=percentile(ratios, 50),
+        coordination_ratio_worst=max(ratios, default=None),
+        share_over_line=mean(ratio > DEFAULT_LINE for ratio in ratios),
+        transcript_ratio=percentile(known(score.transcript_ratio for score in valid), 50),
+    )
+
+
+def cheapest(summaries: Mapping[str, ArmSummary], modelled: bool) -> list[str]:
+    """The arms that cost least per case. Saving money by not doing the job does not count."""
+    costs = {
+        arm: summary.cost_per_case_usd
+        for arm, summary in summaries.items()
+        if not (modelled and summary.pass_rate != 1)
+    }
+    spoiled = any(too_many(summary.invalid, summary.attempts) for summary in summaries.values())
+    if spoiled or len(summaries) < 2 or None in costs.values():
+        return []
+    lowest = min(known(costs.values()), default=0.0)
+    return [arm for arm, cost in costs.items() if cost is not None and math.isclose(cost, lowest)]
