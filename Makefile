@@ -1,0 +1,53 @@
+# Needs only python3 (3.11 or newer). Everything else goes into .venv on first use.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
+
+# Only from the command line: many machines have an ARCH or a MODEL in their environment.
+option = $(if $(filter command line,$(origin $(1))),$(if $($(1)),$(2) "$($(1))"))
+OPTIONS = $(call option,ARCH,--arch) $(call option,EVALSET,--evalset) \
+	$(call option,MODEL,--model) $(call option,BASE_URL,--base-url) $(ARGS)
+
+.PHONY: compare gate test lint local-model test-live constraints
+
+compare: .venv/installed
+	@$(BIN)/archlab compare $(OPTIONS)
+
+gate: .venv/installed
+	@run="runs/$$(date +%Y%m%d-%H%M%S)-gate-$$$$"; \
+	$(BIN)/archlab compare $(OPTIONS) --out "$$run" && echo && $(BIN)/archlab gate "$$run" $(GATE_ARGS)
+
+test: .venv/installed-dev
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	@# The import rules are checked on a built package, where all the folders are one tree.
+	@rm -rf build && $(INSTALL) --no-deps --reinstall --target build/package .
+	PYTHONPATH=build/package $(BIN)/lint-imports --no-logo --no-cache
+	@rm -rf build
+
+local-model: .venv/installed-dev
+	@$(BIN)/python scripts/local_model.py
+
+test-live: .venv/installed-dev
+	$(BIN)/python scripts/local_model.py -- $(BIN)/pytest -q -s -m live tests/live
+
+constraints: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --all-extras \
+		--no-header --no-annotate pyproject.toml --output-file constraints.txt
+
+$(BIN)/uv:
+	@echo "Setting up .venv" >&2
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/pip install --quiet --disable-pip-version-check uv >&2
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/uv
+	@$(INSTALL) --editable .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	@$(INSTALL) --editable ".[dev]"
+	@touch $@

@@ -1,0 +1,81 @@
+"""The commands that run attempts."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from . import options
+
+
+def compare(
+    arch: Annotated[
+        str,
+        Option(
+            metavar="A,B",
+            help="single, handoffs, subagents, router, skills, sdk-handoffs, all, an arm from "
+            "the config, or your own file.py:build.",
+        ),
+    ] = "all",
+    evalset: options.EvalSet = None,
+    model: Annotated[
+        str,
+        Option(metavar="SPEC", help="ideal, openai:NAME, ollama:NAME, chat:NAME or replay:RUN."),
+    ] = "ideal",
+    base_url: options.BaseUrl = None,
+    cases: options.Cases = None,
+    config: options.Config = None,
+    repeats: Annotated[
+        int | None, Option(metavar="N", min=1, help="Attempts per arm and case. [default: 1]")
+    ] = None,
+    limit: options.Limit = None,
+    seed: Annotated[
+        int | None, Option(metavar="N", help="Decides the draw and the order. [default: 0]")
+    ] = None,
+    concurrency: options.Concurrency = None,
+    budget: options.Budget = None,
+    judge: options.Judge = None,
+    judge_base_url: options.JudgeBaseUrl = None,
+    run_writes: Annotated[
+        bool, Option("--run-writes", help="Really run the tools that write. Only for a sandbox.")
+    ] = False,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="A new folder for the run. [default: in runs/]")
+    ] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Run one eval set through several architectures, and compare them."""
+    from archlab import api
+
+    from .output import show_run, watch
+
+    run = watch(
+        lambda watcher: api.compare(
+            arch, evalset, model, base_url=base_url, cases=cases, config=config, repeats=repeats,
+            limit=limit, seed=seed, concurrency=concurrency, budget=budget, judge=judge,
+            judge_base_url=judge_base_url, run_writes=run_writes, out=out, watcher=watcher,
+        ),
+        as_json,
+    )  # fmt: skip
+    show_run(run, as_json)
+
+
+def resume(
+    run: options.RunPath,
+    budget: options.Budget = None,
+    base_url: options.BaseUrl = None,
+    concurrency: options.Concurrency = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Finish a run that stopped, and retry what the provider failed."""
+    from archlab import api
+
+    from .output import show_run, watch
+
+    finished = watch(
+        lambda watcher: api.resume(
+            run, base_url=base_url, budget=budget, concurrency=concurrency, watcher=watcher
+        ),
+        as_json,
+    )
+    show_run(finished, as_json)

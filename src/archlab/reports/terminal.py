@@ -1,0 +1,75 @@
+"""Printing to a terminal of 100 columns."""
+
+from collections.abc import Iterable
+from itertools import zip_longest
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from . import tables
+from .formats import plain
+from .notes import headline, notes, provenance
+from .run import Run
+
+WIDTH = 100
+STYLES = {"FAIL": "bold red", "pass": "green"}
+
+
+def console(stderr: bool = False) -> Console:
+    return Console(stderr=stderr, width=WIDTH, markup=False, emoji=False, highlight=False)
+
+
+def print_run(run: Run) -> None:
+    out = console()
+    out.print(plain(headline(run)), style="bold")
+    out.print(plain(provenance(run)))
+    for table in (tables.overall(run), tables.by_shape(run), tables.coordination(run)):
+        print_table(table)
+    print_lines(notes(run), "Notes")
+
+
+def print_table(table: tables.Table) -> None:
+    if not table.rows:
+        return
+    headings = [max(column.split(" ", 1), key=len) for column in table.columns]
+    columns = zip_longest(headings, *table.rows, fillvalue="")
+    roomy = sum(max(map(len, cells)) + 2 for cells in columns) <= WIDTH
+    grid = RichTable(
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        pad_edge=False,
+        padding=(0, 0, 0, roomy),
+    )
+    for index, column in enumerate(table.columns):
+        # One word a line keeps the columns as narrow as their figures.
+        heading = plain(column).replace(" ", "\n", 1)
+        grid.add_column(
+            Text(heading), justify="right" if index else "left", overflow="fold", no_wrap=index > 0
+        )
+    grouped = any(len(row) == 1 for row in table.rows)
+    for row in table.rows:
+        if len(row) == 1:
+            grid.add_row(Text(plain(row[0]), "bold"))
+        else:
+            grid.add_row(
+                Text(" " * grouped + plain(row[0])),
+                *(Text(plain(c), STYLES.get(c, "")) for c in row[1:]),
+            )
+    out = console()
+    out.print(f"\n{plain(table.title)}", style="bold")
+    out.print(grid)
+    if table.footnote:
+        out.print(plain(table.footnote), style="dim")
+
+
+def print_lines(lines: Iterable[str], title: str) -> None:
+    grid = RichTable.grid(padding=(0, 1))
+    grid.add_column()
+    grid.add_column(overflow="fold")
+    for line in lines:
+        grid.add_row("-", Text(plain(line)))
+    if grid.row_count:
+        console().print(f"\n{title}", style="bold")
+        console().print(grid)

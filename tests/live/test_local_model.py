@@ -1,0 +1,33 @@
+"""Run by `make test-live`, which starts the local model."""
+
+import os
+
+import pytest
+
+import archlab
+
+pytestmark = pytest.mark.live
+
+
+def test_a_real_model_goes_through_every_architecture(cli):
+    url = os.environ["ARCHLAB_LIVE_URL"]
+    done = cli(
+        "compare",
+        "--model",
+        "ollama:smollm2-tools",
+        "--base-url",
+        url,
+        "--limit",
+        4,
+        "--out",
+        "run",
+    )
+    print(done.out)
+    run = archlab.load("run")
+    assert (done.code, len(run.attempts)) == (0, 24)
+    assert run.attempts.invalid.isna().all()
+    assert not run.attempts.reason.str.contains("the build", na=False).any()
+    assert (run.attempts.input_tokens > 0).all()
+    routed = run.tool_calls.query("routing and outcome.isna()")
+    assert set(routed.arm) == set(run.plan.arms) - {"single"}
+    assert set(run.tool_calls.query("outcome == 'ran'").arm) == set(run.plan.arms)
