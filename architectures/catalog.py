@@ -3,9 +3,9 @@
 from importlib import import_module
 from pathlib import Path
 
-from archlab.errors import InputError
+from archlab.errors import InputError, unknown
 from archlab.evalsets import Assistant, import_object
-from archlab.records import Options, digest
+from archlab.records import Options, Plan, digest
 
 from .seam import Build
 
@@ -19,6 +19,7 @@ BUILT_IN: dict[str, set[str]] = {
     "sdk-handoffs": {"max_transfers", "first_agent", "strip_tool_history", "transfer_reason"},
 }
 COMPARED_BY_DEFAULT = ("single", "handoffs", "subagents", "router", "skills", "sdk-handoffs")
+UNSPLIT = ("single", "hosted-single")
 ALIASES = {"supervisor": "subagents"}
 
 
@@ -26,6 +27,14 @@ def canonical_name(name: str) -> str | None:
     """The built-in architecture that a user means by `name`, if any."""
     name = name.casefold().replace("_", "-")
     return name if name in BUILT_IN else ALIASES.get(name)
+
+
+def arm_named(name: str, plan: Plan) -> str:
+    """The arm of a plan that a user means by `name`."""
+    found = name if name in plan.arms else canonical_name(name)
+    if found is None or found not in plan.arms:
+        raise unknown("arm", name, plan.arms)
+    return found
 
 
 def find_build(architecture: str, folder: Path) -> tuple[Build, str]:

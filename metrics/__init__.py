@@ -1,13 +1,32 @@
 """Pure functions from records to numbers. None means unknown, and is never 0."""
 
+from .break_even import break_even as break_even
+from .choice import Choice as Choice
+from .choice import choose as choose
+from .comparison import FEWEST_CASES_FOR_P95 as FEWEST_CASES_FOR_P95
+from .comparison import TESTED as TESTED
+from .comparison import Comparison as Comparison
+from .comparison import Difference as Difference
+from .comparison import compare_pairs as compare_pairs
 from .coordination import DEFAULT_LINE as DEFAULT_LINE
 from .coordination import Buckets as Buckets
 from .coordination import buckets_of as buckets_of
+from .findings import Finding as Finding
 from .gate import Check as Check
 from .gate import Ratio as Ratio
 from .gate import coordination_check as coordination_check
+from .gate import too_many as too_many
+from .limits import capped_check as capped_check
+from .limits import cost_check as cost_check
+from .limits import pass_rate_check as pass_rate_check
+from .limits import regression_check as regression_check
+from .mix import Mixed as Mixed
+from .mix import reweight as reweight
+from .numbers import mean as mean
 from .numbers import percentile as percentile
 from .numbers import total as total
+from .power import cases_needed as cases_needed
+from .power import detectable_gain as detectable_gain
 from .scoring import PROMPT_CUT as PROMPT_CUT
 from .scoring import AttemptScore as AttemptScore
 from .scoring import Scorer as Scorer
@@ -15,6 +34,7 @@ from .scoring import TurnScore as TurnScore
 from .selection import Selection as Selection
 from .spend import Spend as Spend
 from .summary import ArmSummary as ArmSummary
+from .summary import calls_beyond_floor as calls_beyond_floor
 from .summary import cheapest as cheapest
 from .summary import summarize as summarize
 from .tally import NO_PARSER as NO_PARSER

@@ -1,14 +1,15 @@
 """From the records of one attempt to its scores."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from archlab.evalsets import Assistant, Case, grade_key
+from archlab.evalsets import Assistant, Case, grade_key, needs_judge
 from archlab.records import AttemptId, Call, Grade, Plan, Status, ToolRun, Trace
 
 from .coordination import Bucket, Buckets, bucket_tokens, buckets_of, transcript_tokens
+from .findings import Finding, lost_facts, routing_findings, tool_findings
 from .numbers import share, total
 from .passing import judge_turn
 from .selection import Selection, select
@@ -62,6 +63,9 @@ class AttemptScore:
     coordination_ratio: float | None
     transcript_ratio: float | None
     unparsed_calls: int
+    # A grader has yet to see one of its answers, so it is unscored.
+    ungraded: bool
+    findings: tuple[Finding, ...]
 
     @property
     def tokens(self) -> int | None:
@@ -74,6 +78,10 @@ class Scorer:
     assistant: Assistant
     cases: Mapping[str, Case]
     grades: Mapping[str, Grade]
+    # The kinds of grader that the run uses: "function", "judge".
+    graders: Collection[str] = ()
+    # Gives a tool result by its hash. It is asked only about turns that failed.
+    result_text: Callable[[str], str] = lambda _: ""
 
     def turns(self, trace: Trace) -> Iterator[TurnScore]:
         case, answers = self.cases[trace.id.case], trace.end.answers if trace.end else []
@@ -109,6 +117,7 @@ class Scorer:
         buckets = Buckets.added(bucket_tokens(turn.calls, turn.buckets) for turn in turns)
         routed, spoken = zip(*(transcript_tokens(t.calls, t.buckets) for t in turns), strict=True)
         mistakes = sum((Counter(turn.selection.counts()) for turn in turns), Counter[str]())
+        ungraded = not _invalid(trace) and any(self._awaits_grade(case, turn) for turn in turns)
         return AttemptScore(
             *self._names(trace.id),
             status=trace.end.status,
@@ -123,7 +132,12 @@ class Scorer:
             cached_cost_usd=total(call.cached_cost_usd for call in calls) if modelled else None,
             routing_cost_usd=total(call.cost_usd for call in calls if call.routes),
             latencies_s=tuple(turn.latency_s for turn in turns[: len(trace.end.answers)]),
-            passed=None if no_path else _served(trace, turns) if modelled else _passed(turns),
+            ungraded=ungraded,
+            passed=None
+            if no_path or ungraded
+            else _served(trace, turns)
+            if modelled
+            else _passed(turns),
             tool_selection_errors=sum(turn.selection.is_error for turn in labelled)
             if labelled and measures_selection
             else None,
@@ -133,7 +147,16 @@ class Scorer:
             coordination_ratio=None if no_ratio else buckets.ratio,
             transcript_ratio=None if no_ratio else share(total(routed), total(spoken)),
             unparsed_calls=sum(call.oddity == "unparsed_call" for call in calls),
+            findings=tuple(finding for turn in turns for finding in self.findings(case, turn)),
         )
+
+    def findings(self, case: Case, turn: TurnScore) -> Iterator[Finding]:
+        index, calls, runs, labels = turn.index, turn.calls, turn.tool_runs, case.turns[turn.index]
+        yield from routing_findings(index, labels, calls, turn.selection, self.assistant)
+        yield from tool_findings(index, calls, runs, turn.selection, self.assistant)
+        if turn.answer and turn.passed is False:
+            missing = [fact for fact in labels.facts if not fact.found_in(turn.answer)]
+            yield from lost_facts(index, missing, calls, runs, self.result_text, self.assistant)
 
     def _names(self, attempt: AttemptId) -> tuple[str, str, int]:
         """The plan's and the case's own strings, so that 100,000 scores share them."""
@@ -144,6 +167,16 @@ class Scorer:
         """An attempt with no reply at all cost nothing only if its model has a price."""
         lead = self.plan.arms[trace.id.arm].lead.model or ""
         return total(costs) if costs or self.plan.prices.get(lead) else None
+
+    def _awaits_grade(self, case: Case, turn: TurnScore) -> bool:
+        due = (
+            kind
+            for kind in self.graders
+            if kind == "function" or needs_judge(case.turns[turn.index])
+        )
+        return any(
+            grade_key(kind, case, turn.index, turn.answer) not in self.grades for kind in due
+        )
 
     def _grades(self, case: Case, turn: int, answer: str | None) -> list[Grade]:
         kinds = ("judge", "function") if self.grades else ()

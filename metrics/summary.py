@@ -10,6 +10,8 @@ from .gate import too_many
 from .numbers import known, mean, percentile, share, total
 from .scoring import AttemptScore
 
+HIGHEST_K = 8
+
 
 @dataclass(frozen=True)
 class ArmSummary:
@@ -34,6 +36,9 @@ class ArmSummary:
     p95_latency_s: float | None
     scored: int
     pass_rate: float | None
+    # By k: the chance that k attempts at one case all pass.
+    pass_k: dict[str, float]
+    cost_per_resolved_usd: float | None
     tool_selection_errors: int | None
     labelled_turns: int
     mistakes: dict[str, int]
@@ -79,6 +84,10 @@ def summarize(scores: Sequence[AttemptScore], modelled: bool) -> ArmSummary:
         p95_latency_s=percentile(latencies, 95),
         scored=len(outcomes),
         pass_rate=mean(outcomes),
+        pass_k={} if modelled else _pass_k(valid),
+        cost_per_resolved_usd=None
+        if modelled
+        else share(total(s.cost_usd for s in valid if s.passed is not None), sum(outcomes)),
         tool_selection_errors=sum(errors) if errors else None,
         labelled_turns=sum(score.labelled_turns for score in valid),
         mistakes=dict(sum((Counter(s.mistakes) for s in valid if s.mistakes), Counter[str]())),
@@ -92,6 +101,28 @@ def summarize(scores: Sequence[AttemptScore], modelled: bool) -> ArmSummary:
         share_over_line=mean(ratio > DEFAULT_LINE for ratio in ratios),
         transcript_ratio=percentile(known(score.transcript_ratio for score in valid), 50),
     )
+
+
+def calls_beyond_floor(scores: Sequence[AttemptScore], floor: Mapping[str, int]) -> float | None:
+    """Per case, on the cases whose floor is known. A model that skips steps comes out below 0."""
+    counted = (score for score in scores if score.case in floor and not score.invalid)
+    return mean(None if s.calls is None else s.calls - floor[s.case] for s in counted)
+
+
+def _pass_k(scores: Sequence[AttemptScore]) -> dict[str, float]:
+    """The estimator of tau-bench (Yao et al., 2024), over the cases with at least k attempts."""
+    tried = Counter(score.case for score in scores if score.passed is not None)
+    passed = Counter(score.case for score in scores if score.passed)
+    records = Counter((trials, passed[case]) for case, trials in tried.items())
+
+    def chance(k: int) -> float:
+        enough = {record: cases for record, cases in records.items() if record[0] >= k}
+        chances = (
+            cases * math.comb(wins, k) / math.comb(n, k) for (n, wins), cases in enough.items()
+        )
+        return math.fsum(chances) / sum(enough.values())
+
+    return {str(k): chance(k) for k in range(1, min(max(tried.values(), default=0), HIGHEST_K) + 1)}
 
 
 def cheapest(summaries: Mapping[str, ArmSummary], modelled: bool) -> list[str]:

@@ -6,9 +6,20 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError, RunStopped
 
 if TYPE_CHECKING:
-    from .api import Run, compare, gate, load, resume
+    from .api import Run, compare, diff, gate, load, regrade, resume, sweep
 
-__all__ = ["InputError", "Run", "RunStopped", "compare", "gate", "load", "resume"]
+__all__ = [
+    "InputError",
+    "Run",
+    "RunStopped",
+    "compare",
+    "diff",
+    "gate",
+    "load",
+    "regrade",
+    "resume",
+    "sweep",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -2,16 +2,27 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
-from archlab.errors import InputError, unknown
-from archlab.harness import Choices, Watcher, grade_again, resume_run, start_run
-from archlab.metrics import DEFAULT_LINE, Check, Ratio, coordination_check
+from archlab.errors import RunStopped
+from archlab.evalsets import validate
+from archlab.harness import (
+    Choices,
+    Varied,
+    Watcher,
+    compare_across_sizes,
+    grade_again,
+    resume_run,
+    start_run,
+)
+from archlab.metrics import DEFAULT_LINE, Ratio
 from archlab.reports import Run as Run
-from archlab.reports.gate import as_text
+from archlab.reports.diff import Diff
+from archlab.reports.gate import GateResult, Lines, hold
+from archlab.reports.html import write_report
+from archlab.reports.sweep import Sweep
 
 Place = str | PathLike[str]
 Names = str | Sequence[str]
@@ -33,6 +44,7 @@ def compare(
     repeats: int | None = None,
     limit: int | None = None,
     seed: int | None = None,
+    baseline: str | None = None,
     concurrency: int | None = None,
     budget: float | None = None,
     judge: str | None = None,
@@ -51,17 +63,18 @@ def compare(
         model=model,
         base_url=base_url,
         cases=_text(cases),
-        config=config if isinstance(config, dict) else _path(config),
+        config=_config(config),
         repeats=repeats,
         limit=limit,
         seed=seed,
+        baseline=baseline,
         run_writes=run_writes,
         concurrency=concurrency,
         budget=budget,
         judge=judge,
         judge_base_url=judge_base_url,
     )
-    return Run(start_run(choices, _path(out), watcher or Printing()))
+    return _reported(start_run(choices, _path(out), watcher or Printing()))
 
 
 def resume(
@@ -75,57 +88,80 @@ def resume(
     """Finish a run that stopped, and try again the attempts that the provider failed."""
     choices = Choices(base_url=base_url, budget=budget, concurrency=concurrency)
     resume_run(Path(path), choices, watcher or Printing())
-    return Run(Path(path))
+    return _reported(Path(path))
 
 
-def load(path: Place, cases: Place | None = None) -> Run:
+def load(path: Place, cases: Place | None = None, baseline: str | None = None) -> Run:
     """Score a stored run from its records, against corrected labels if `cases` names a file."""
-    return Run(Path(path), _path(cases))
+    return Run(Path(path), _path(cases), baseline)
 
 
-def regrade(run: Run, choices: Choices, watcher: Watcher) -> None:
-    grade_again(run.path, list(run.cases.values()), choices, watcher)
-
-
-@dataclass(frozen=True, repr=False)
-class GateResult:
-    """True only if every check passed. Prints as `archlab gate` does."""
-
-    checks: list[Check]
-
-    @property
-    def exit_code(self) -> int:
-        outcomes = {check.passed for check in self.checks}
-        return 1 if False in outcomes else 2 if None in outcomes else 0
-
-    def __bool__(self) -> bool:
-        return self.exit_code == 0
-
-    def __repr__(self) -> str:
-        return as_text(self.checks)
+def regrade(
+    path: Place,
+    *,
+    cases: Place | None = None,
+    judge: str | None = None,
+    judge_base_url: str | None = None,
+    budget: float | None = None,
+    watcher: Watcher | None = None,
+) -> Run:
+    """Grade stored answers with the eval set's scorer as it is now, and with `judge` if given."""
+    choices = Choices(judge=judge, judge_base_url=judge_base_url, budget=budget)
+    grade_again(Path(path), list(load(path, cases).cases.values()), choices, watcher or Printing())
+    return load(path, cases)
 
 
 def gate(
     run: Run | Place,
-    arch: Names = (),
+    arch: Names = "all",
     max_coordination: float = DEFAULT_LINE,
     ratio: Ratio = "coordination",
+    *,
+    min_pass_rate: float | None = None,
+    max_capped: float | None = None,
+    max_cost: float | None = None,
+    against: Run | Place | None = None,
 ) -> GateResult:
-    """Hold each arm's median ratio to a line."""
-    run = run if isinstance(run, Run) else load(run)
-    if ratio not in get_args(Ratio):
-        raise unknown("ratio", ratio, get_args(Ratio))
-    if not 0 <= max_coordination <= 1:
-        raise InputError(
-            f"--max-coordination is a share from 0 to 1, such as 0.30, not {max_coordination:g}."
-        )
-    arms = run.arms_named(split_names(arch))
-    if not run.finished:
-        unfinished = f"the run is unfinished. Finish it with: archlab resume {run.path}"
-        return GateResult([Check(arm, f"{ratio}_ratio", None, unfinished) for arm in arms])
-    return GateResult(
-        [coordination_check(arm, run.scores[arm], max_coordination, ratio) for arm in arms]
+    """Hold each arm to the coordination line, and to any other limit that is given."""
+    given = {"min_pass_rate": min_pass_rate, "max_capped": max_capped, "max_cost": max_cost}
+    lines = validate(
+        Lines, {"max_coordination": max_coordination, "ratio": ratio, **given}, "The options"
     )
+    run = _loaded(run)
+    return hold(
+        run, run.arms_named(split_names(arch)), lines, _loaded(against) if against else None
+    )
+
+
+def diff(before: Run | Place, after: Run | Place) -> Diff:
+    """Compare each arm of a later run with the same arm of an earlier one."""
+    return Diff(_loaded(before), _loaded(after))
+
+
+def sweep(
+    arch: Names = "single,handoffs,subagents,router,skills",
+    evalset: Place | None = None,
+    vary: Varied = "instructions",
+    *,
+    sizes: Sequence[int] | None = None,
+    baseline: str = "single",
+    model: str = "ideal",
+    cases: Place | None = None,
+    config: Place | dict[str, Any] | None = None,
+    limit: int = 40,
+    watcher: Watcher | None = None,
+) -> Sweep:
+    """Find, on the ideal model, the size from which each arm costs less than the baseline."""
+    choices = Choices(
+        [baseline, *split_names(arch)],
+        _text(evalset),
+        model,
+        cases=_text(cases),
+        config=_config(config),
+        limit=limit,
+        baseline=baseline,
+    )
+    return Sweep(vary, *compare_across_sizes(choices, vary, sizes, watcher or Printing()))
 
 
 def split_names(names: Names) -> list[str]:
@@ -139,3 +175,22 @@ def _path(place: Place | None) -> Path | None:
 
 def _text(place: Place | None) -> str | None:
     return None if place is None else str(place)
+
+
+def _config(config: Place | dict[str, Any] | None) -> Path | dict[str, Any] | None:
+    return config if isinstance(config, dict) else _path(config)
+
+
+def _reported(path: Path) -> Run:
+    run = Run(path)
+    try:
+        write_report(run, path / "report.html")
+    except OSError as error:
+        stop = RunStopped(f"Cannot write to {path}: {error.strerror}.")
+        stop.run = path
+        raise stop from None
+    return run
+
+
+def _loaded(run: Run | Place) -> Run:
+    return run if isinstance(run, Run) else load(run)

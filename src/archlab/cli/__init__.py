@@ -8,7 +8,7 @@ import typer
 
 from archlab.errors import InputError
 
-from . import reading, running
+from . import authoring, reading, running
 
 app = typer.Typer(
     help="Find out, with evidence, whether to split an assistant into several agents, and how.",
@@ -17,8 +17,13 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (running.compare, running.resume, reading.gate, reading.report):
+for command in (
+    *(running.compare, running.resume, running.sweep),
+    *(reading.gate, reading.report, reading.show, reading.diff),
+    *(authoring.init, authoring.check, authoring.label),
+):
     app.command()(command)
+app.command("import")(authoring.import_)
 
 
 def main() -> None:

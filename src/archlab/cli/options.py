@@ -38,3 +38,7 @@ Config = Annotated[
 Limit = Annotated[
     int | None, Option(metavar="N", min=1, help="Run this many cases, drawn across tags.")
 ]
+Baseline = Annotated[
+    str | None,
+    Option(metavar="ARM", help="The arm to compare with. [default: single, else the first]"),
+]

@@ -5,9 +5,11 @@ import json
 import os
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
+from dataclasses import asdict
 from pathlib import Path
+from typing import TypeVar
 
 from dotenv import load_dotenv
 from rich.progress import (
@@ -22,8 +24,12 @@ from typer import Exit
 from archlab.errors import BudgetReached, InputError, RunStopped
 from archlab.harness import Watcher
 from archlab.reports import Run
+from archlab.reports.diff import Diff
 from archlab.reports.formats import plain
-from archlab.reports.terminal import console, print_run
+from archlab.reports.sweep import Sweep
+from archlab.reports.terminal import console, print_lines, print_run, print_table
+
+Result = TypeVar("Result")
 
 
 class ProgressBar(Watcher):
@@ -31,7 +37,6 @@ class ProgressBar(Watcher):
         errors = console(stderr=True)
         columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn()
         self.bar = Progress(
-            "attempts",
             *columns,
             console=errors,
             transient=True,
@@ -54,7 +59,7 @@ class ProgressBar(Watcher):
         self.bar.update(self._task, completed=done, total=total)
 
 
-def watch(work: Callable[[Watcher], Run], as_json: bool) -> Run:
+def watch(work: Callable[[Watcher], Result], as_json: bool) -> Result:
     """Do work that may stop early. If it does, say how to go on and exit 3."""
     load_dotenv(".env")
     watcher = ProgressBar()
@@ -76,12 +81,26 @@ def watch(work: Callable[[Watcher], Run], as_json: bool) -> Run:
     raise Exit(3)
 
 
-def show_run(run: Run, as_json: bool) -> None:
+def show_run(run: Run, as_json: bool, mix: Mapping[str, float] | None = None) -> None:
     if as_json:
-        print(json.dumps(run.as_json(), indent=2))
+        mixed = (
+            {"mix": {arm: asdict(figures) for arm, figures in run.mixed(mix).items()}}
+            if mix
+            else {}
+        )
+        print(json.dumps(run.as_json() | mixed, indent=2))
     else:
-        print_run(run)
+        print_run(run, mix)
         print(f"\nRun: {plain(str(run.path))}")
+
+
+def show_tables(result: Diff | Sweep, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(result.as_json(), indent=2))
+    else:
+        for table in result.tables():
+            print_table(table)
+        print_lines(result.sentences(), "Reading")
 
 
 def add_to_github_summary(markdown: str) -> None:

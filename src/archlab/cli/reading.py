@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Exit, Option
+from typer import Argument, BadParameter, Exit, Option
 
 from . import options
 
@@ -17,32 +17,140 @@ def gate(
     ratio: Annotated[
         Literal["coordination", "transcript"], Option(help="The ratio to hold.")
     ] = "coordination",
+    min_pass_rate: Annotated[
+        float | None, Option(metavar="SHARE", help="The lowest pass rate.")
+    ] = None,
+    max_capped: Annotated[
+        float | None, Option(metavar="SHARE", help="The most capped attempts.")
+    ] = None,
+    max_cost: Annotated[
+        float | None, Option(metavar="USD", help="The highest cost per case.")
+    ] = None,
+    against: Annotated[
+        Path | None, Option(metavar="RUN", help="Fail on a regression from this run.")
+    ] = None,
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None,
 ) -> None:
     """Exit 1 if an arm is over the line, and 2 if the run cannot tell."""
     from archlab import api
-    from archlab.reports import gate as forms
     from archlab.reports.formats import plain
+    from archlab.reports.gate import as_junit, as_markdown
     from archlab.reports.notes import headline, provenance
 
     from .output import add_to_github_summary, write_file
 
     loaded = api.load(run)
-    result = api.gate(loaded, arch, max_coordination, ratio)
+    result = api.gate(
+        loaded,
+        arch,
+        max_coordination,
+        ratio,
+        min_pass_rate=min_pass_rate,
+        max_capped=max_capped,
+        max_cost=max_cost,
+        against=against,
+    )
     caption = f"{headline(loaded)}. {provenance(loaded)}"
     print(f"{plain(caption)}\n{result}")
-    add_to_github_summary(forms.as_markdown(result.checks, caption))
+    add_to_github_summary(as_markdown(result.checks, caption))
     if junit:
-        write_file(junit, forms.as_junit(result.checks, caption))
+        write_file(junit, as_junit(result.checks, caption))
     raise Exit(result.exit_code)
 
 
 def report(
-    run: options.RunPath, cases: options.Cases = None, as_json: options.AsJson = False
+    run: options.RunPath,
+    cases: Annotated[
+        Path | None, Option(metavar="FILE", help="Score against these corrected labels.")
+    ] = None,
+    baseline: options.Baseline = None,
+    mix: Annotated[
+        str | None,
+        Option(metavar="TAG=N,TAG=N", help="Also show the figures for your own mix of requests."),
+    ] = None,
+    judge: options.Judge = None,
+    judge_base_url: options.JudgeBaseUrl = None,
+    budget: options.Budget = None,
+    regrade: Annotated[bool, Option("--regrade", help="Run the eval set's scorer again.")] = False,
+    html: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write the report here. [default: RUN/report.html]"),
+    ] = None,
+    markdown: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write the tables as Markdown.")
+    ] = None,
+    csv: Annotated[
+        Path | None, Option(metavar="DIR", help="Also write every table of records as CSV.")
+    ] = None,
+    no_text: Annotated[
+        bool, Option("--no-text", help="Leave all conversation text out of those files.")
+    ] = False,
+    as_json: options.AsJson = False,
 ) -> None:
-    """Score a run again from its records."""
+    """Score a run again from its records, and write its report."""
+    from archlab import api
+    from archlab.reports.export import as_csv_files, as_markdown
+    from archlab.reports.html import as_html
+
+    from .output import show_run, watch, write_file
+
+    weights, loaded = _weights(mix), api.load(run, cases, baseline)
+    if judge or regrade or (cases and loaded.folder.labels.has_scorer):
+        watch(
+            lambda watcher: api.regrade(
+                run,
+                cases=cases,
+                judge=judge,
+                judge_base_url=judge_base_url,
+                budget=budget,
+                watcher=watcher,
+            ),
+            as_json,
+        )
+    write_file(html or run / "report.html", as_html(loaded, weights, not no_text).encode())
+    if markdown:
+        write_file(markdown, as_markdown(loaded, weights, not no_text).encode())
+    if csv:
+        for name, content in as_csv_files(loaded, not no_text):
+            write_file(csv / name, content)
+    show_run(loaded, as_json, weights)
+
+
+def show(
+    run: options.RunPath,
+    case: Annotated[str, Argument(metavar="CASE", help="The case's id.")],
+    arch: Annotated[str, Option(metavar="A,B", help="The arms to show.")] = "all",
+    full: Annotated[bool, Option("--full", help="Do not shorten long texts.")] = False,
+) -> None:
+    """Print what each arm did on one case."""
+    from archlab import api
+    from archlab.reports.notes import provenance
+    from archlab.reports.terminal import print_trace
+    from archlab.reports.trace import case_lines
+
+    loaded = api.load(run)
+    lines = list(case_lines(loaded, case, loaded.arms_named(api.split_names(arch)), full))
+    print_trace(
+        [("dim", provenance(loaded)), *(lines or [("", "No attempt at this case has finished.")])]
+    )
+
+
+def diff(
+    before: Annotated[Path, Argument(metavar="RUN", help="The earlier run.")],
+    after: Annotated[Path, Argument(metavar="RUN", help="The later run.")],
+    as_json: options.AsJson = False,
+) -> None:
+    """Compare two runs, and list the cases that changed."""
     from archlab import api
 
-    from .output import show_run
+    from .output import show_tables
 
-    show_run(api.load(run, cases), as_json)
+    show_tables(api.diff(before, after), as_json)
+
+
+def _weights(mix: str | None) -> dict[str, float]:
+    try:
+        pairs = (part.rsplit("=", 1) for part in (mix or "").split(",") if part.strip())
+        return {tag.strip(): float(weight.strip().rstrip("%")) for tag, weight in pairs}
+    except ValueError:
+        raise BadParameter("Write it as one-shot=70,multi-domain=30.", param_hint="--mix") from None

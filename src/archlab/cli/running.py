@@ -1,9 +1,9 @@
 """The commands that run attempts."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from typer import Option
+from typer import BadParameter, Option
 
 from . import options
 
@@ -32,6 +32,7 @@ def compare(
     seed: Annotated[
         int | None, Option(metavar="N", help="Decides the draw and the order. [default: 0]")
     ] = None,
+    baseline: options.Baseline = None,
     concurrency: options.Concurrency = None,
     budget: options.Budget = None,
     judge: options.Judge = None,
@@ -52,7 +53,8 @@ def compare(
     run = watch(
         lambda watcher: api.compare(
             arch, evalset, model, base_url=base_url, cases=cases, config=config, repeats=repeats,
-            limit=limit, seed=seed, concurrency=concurrency, budget=budget, judge=judge,
+            limit=limit, seed=seed, baseline=baseline,
+            concurrency=concurrency, budget=budget, judge=judge,
             judge_base_url=judge_base_url, run_writes=run_writes, out=out, watcher=watcher,
         ),
         as_json,
@@ -79,3 +81,53 @@ def resume(
         as_json,
     )
     show_run(finished, as_json)
+
+
+def sweep(
+    arch: Annotated[
+        str, Option(metavar="A,B", help="The arms.")
+    ] = "single,handoffs,subagents,router,skills",
+    evalset: options.EvalSet = None,
+    vary: Annotated[
+        Literal["instructions", "domains"],
+        Option(help="Tokens in each domain's instructions, or the number of unrelated domains."),
+    ] = "instructions",
+    sizes: Annotated[str | None, Option(metavar="N,N", help="The sizes to try.")] = None,
+    baseline: Annotated[str, Option(metavar="ARM", help="The arm to compare with.")] = "single",
+    model: Annotated[
+        str, Option(metavar="SPEC", help="ideal, or ideal:NAME for that model's prices.")
+    ] = "ideal",
+    cases: options.Cases = None,
+    config: options.Config = None,
+    limit: Annotated[
+        int, Option(metavar="N", min=1, help="The most cases, drawn across tags.")
+    ] = 40,
+    as_json: options.AsJson = False,
+) -> None:
+    """Find the size from which each split starts to pay. Free: it uses the ideal model."""
+    from archlab import api
+
+    from .output import show_tables, watch
+
+    try:
+        numbers = [int(size) for size in api.split_names(sizes or "")]
+    except ValueError:
+        raise BadParameter(
+            "Write whole numbers, such as 500,2000,8000.", param_hint="--sizes"
+        ) from None
+    swept = watch(
+        lambda watcher: api.sweep(
+            arch,
+            evalset,
+            vary,
+            sizes=numbers,
+            baseline=baseline,
+            model=model,
+            cases=cases,
+            config=config,
+            limit=limit,
+            watcher=watcher,
+        ),
+        as_json,
+    )
+    show_tables(swept, as_json)

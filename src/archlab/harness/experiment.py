@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
-from archlab.architectures import canonical_name, find_build
-from archlab.errors import InputError, unknown
+from archlab.architectures import arm_named, find_build
+from archlab.errors import InputError
 from archlab.evalsets import Case, EvalSet, draw, load_evalset, validate
 from archlab.gateway.replay import Replay
 from archlab.gateway.specs import HIDDEN, Spec, without_secrets
@@ -51,14 +51,19 @@ class Experiment:
     ) -> "Experiment":
         """Arms, cases and settings are the stored run's, unless they are narrowed."""
         old, cwd = stored.manifest.plan, cwd_of(stored)
-        names = [*old.arms] if "all" in arch else [_stored_arm(name, old) for name in arch]
+        names = [*old.arms] if "all" in arch else [arm_named(name, old) for name in arch]
         source = stored.manifest.source
         if evalset_name:
             source = Source(evalset=_from(cwd, evalset_name))
         if cases_file:
             source = source.model_copy(update={"cases": _from(cwd, cases_file)})
         evalset = load_source(source, cwd)
-        changes = {"arms": {name: old.arms[name] for name in names}, "limit": None, **choices}
+        changes = {
+            "arms": {name: old.arms[name] for name in names},
+            "limit": None,
+            "baseline": old.baseline if old.baseline in names else None,
+            **choices,
+        }
         plan = validate(
             Plan, {**dict(old), **changes, "model": f"replay:{stored.path}"}, "The options"
         )
@@ -141,9 +146,3 @@ def _relative(path: Path, start: Path) -> str:
     if path.resolve().anchor != start.resolve().anchor:
         return str(path.resolve())
     return Path(os.path.relpath(path.resolve(), start.resolve())).as_posix()
-
-
-def _stored_arm(name: str, plan: Plan) -> str:
-    if (found := name if name in plan.arms else canonical_name(name)) not in plan.arms:
-        raise unknown("arm of the stored run", name, plan.arms)
-    return str(found)

@@ -1,49 +1,28 @@
 """Starting and resuming a run. Bad input is found here, before any model call."""
 
 import re
-from collections.abc import Coroutine, Sequence
-from dataclasses import dataclass
+from collections.abc import Coroutine
 from datetime import datetime
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
 
 from archlab.errors import InputError, RunStopped
-from archlab.evalsets import Case, EvalSet, draw, find_evalset, validate
+from archlab.evalsets import Case, EvalSet, validate
 from archlab.gateway.specs import Spec
 from archlab.records import ModelSettings, Plan
-from archlab.store import Labels, RunFolder, RunWriter, Source, Start
+from archlab.store import Labels, RunFolder, RunWriter, Start
 
 from .config import Config, load_config
+from .design import Choices, design
 from .execution import Execution, Watcher
 from .experiment import Experiment, cwd_of, load_source
 from .loop import run_to_end
-from .planning import live_settings, make_plan, price_of
-from .preview import describe_floor
+from .planning import live_settings, price_of
+from .preview import calls_by_arm_and_case, describe_floor, describe_power, sample_floor
 
 DEFAULT_BUDGET_USD = 5.0
 DEFAULT_CONCURRENCY = 8
-MOST_ATTEMPTS = 10_000_000
-
-
-@dataclass(frozen=True)
-class Choices:
-    """What a user may choose. None takes the default, or what the stored run had."""
-
-    arch: Sequence[str] = ("all",)
-    evalset: str | None = None
-    model: str = "ideal"
-    base_url: str | None = None
-    cases: str | None = None
-    config: Path | dict[str, Any] | None = None
-    repeats: int | None = None
-    limit: int | None = None
-    seed: int | None = None
-    run_writes: bool = False
-    concurrency: int | None = None
-    budget: float | None = None
-    judge: str | None = None
-    judge_base_url: str | None = None
 
 
 def start_run(choices: Choices, out: Path | None, watcher: Watcher) -> Path:
@@ -57,14 +36,13 @@ def start_run(choices: Choices, out: Path | None, watcher: Watcher) -> Path:
     start = _start(usual, choices, plan, config)
     path = out or _new_folder(experiment)
     RunWriter.check_unused(path)
-    if plan.live:
-        watcher.say(
-            run_to_end(describe_floor(plan, experiment.evalset, experiment.cases, experiment.cwd))
-        )
+    floor = _preview(experiment, watcher)
     _announce_budget(plan, start, watcher)
     manifest = experiment.manifest(path, start)
     with RunWriter(path) as writer:
-        writer.create(manifest, Labels(evalset.assistant, experiment.cases, bool(evalset.scorer)))
+        writer.create(
+            manifest, Labels(evalset.assistant, experiment.cases, bool(evalset.scorer), floor)
+        )
         try:
             _carry_out(Execution(experiment, start, writer, watcher).finish(), path)
         except InputError:
@@ -90,8 +68,6 @@ def grade_again(path: Path, cases: list[Case], choices: Choices, watcher: Watche
     evalset = EvalSet(cwd, folder.labels.assistant, cases)
     if folder.labels.has_scorer:
         evalset = load_source(source, cwd)
-    if choices.base_url:
-        plan = plan.model_copy(update={"base_url": choices.base_url})
     config, _ = load_config(choices.config, evalset.folder)
     start = _start(folder.latest_start(), choices, plan, config)
     start = start if choices.judge else start.model_copy(update={"judge": None})
@@ -102,26 +78,14 @@ def grade_again(path: Path, cases: list[Case], choices: Choices, watcher: Watche
         _carry_out(Execution(experiment, start, writer, watcher).grade(), path)
 
 
-def design(choices: Choices) -> tuple[Experiment, Config]:
-    spec = Spec.parse(choices.model)
-    source = Source(evalset=choices.evalset or "support", cases=choices.cases)
-    config, config_folder = load_config(choices.config, find_evalset(source.evalset).parent)
-    names = ("repeats", "limit", "seed", "run_writes")
-    given = {name: value for name in names if (value := getattr(choices, name)) is not None}
-    if spec.kind == "replay":
-        stored = RunFolder(Path(spec.name))
-        return Experiment.replaying(
-            stored, choices.arch, choices.evalset, choices.cases, **given
-        ), config
-    evalset = load_source(source, Path())
-    base_url = None if spec.kind == "ideal" and choices.judge else choices.base_url
-    plan = make_plan(choices.arch, choices.model, base_url, evalset, config, config_folder, **given)
-    cases = draw(evalset.cases, plan.limit, plan.seed)
-    if len(cases) * len(plan.arms) * plan.repeats > MOST_ATTEMPTS:
-        raise InputError(
-            f"A run holds at most {MOST_ATTEMPTS:,} attempts. Lower --repeats or --limit."
-        )
-    return Experiment(plan, source, Path(), evalset, cases), config
+def _preview(experiment: Experiment, watcher: Watcher) -> dict[str, dict[str, int]]:
+    if not experiment.plan.live:
+        return experiment.replayed.labels.floor if experiment.replayed else {}
+    floor = run_to_end(sample_floor(experiment))
+    watcher.say(describe_floor(experiment, floor))
+    if len(experiment.plan.arms) > 1:
+        watcher.say(describe_power(experiment))
+    return calls_by_arm_and_case(floor)
 
 
 def _start(before: Start, choices: Choices, plan: Plan, config: Config) -> Start:

@@ -5,11 +5,12 @@ from itertools import accumulate
 from pathlib import Path
 
 from archlab.evalsets import Case, EvalSet, draw
-from archlab.metrics import AttemptScore, Scorer, total
+from archlab.metrics import AttemptScore, Scorer, detectable_gain, mean
 from archlab.records import AttemptId, Content, Plan, Record, Trace
 
 from .arms import open_bench
 from .attempt import run_attempt
+from .experiment import Experiment
 from .pool import Pool
 from .schedule import schedule
 
@@ -21,7 +22,9 @@ async def score_in_memory(
     plan: Plan, evalset: EvalSet, cases: Sequence[Case], cwd: Path
 ) -> list[AttemptScore]:
     """Run a plan on the ideal model and keep nothing on disk. No writing tool runs."""
-    plan = plan.model_copy(update={"modelled": True, "repeats": 1, "run_writes": False})
+    plan = plan.model_copy(
+        update={"modelled": True, "tracing": False, "repeats": 1, "run_writes": False}
+    )
     scorer = Scorer(plan, evalset.assistant, {case.id: case for case in cases}, {})
     scores = []
     async with open_bench(plan, evalset, cwd) as bench:
@@ -42,27 +45,53 @@ async def score_in_memory(
     return scores
 
 
-async def describe_floor(plan: Plan, evalset: EvalSet, cases: Sequence[Case], cwd: Path) -> str:
-    drawn = draw(cases, MOST_CASES, plan.seed)
+async def sample_floor(experiment: Experiment) -> list[AttemptScore]:
+    plan = experiment.plan
+    drawn = draw(experiment.cases, MOST_CASES, plan.seed)
     turns_before = accumulate((len(case.turns) for case in drawn), initial=0)
     sample = [case for case, turns in zip(drawn, turns_before, strict=False) if turns < MOST_TURNS]
-    limits = plan.limits.model_copy(
-        update={"tool_timeout_s": min(TOOL_TIMEOUT_S, plan.limits.tool_timeout_s)}
+    timeout_s = min(TOOL_TIMEOUT_S, plan.limits.tool_timeout_s)
+    brisk = plan.model_copy(
+        update={"limits": plan.limits.model_copy(update={"tool_timeout_s": timeout_s})}
     )
-    scores = await score_in_memory(plan.model_copy(update={"limits": limits}), evalset, sample, cwd)
-    scale = len(cases) * plan.repeats / len(sample)
-    calls, cost = total(s.calls for s in scores), total(s.cost_usd for s in scores)
-    attempts = f"{len(cases) * plan.repeats * len(plan.arms):,} attempts."
+    return await score_in_memory(brisk, experiment.evalset, sample, experiment.cwd)
+
+
+def describe_floor(experiment: Experiment, floor: Sequence[AttemptScore]) -> str:
+    plan, cases = experiment.plan, len(experiment.cases)
+    attempts = cases * plan.repeats * len(plan.arms)
+    calls, cost = mean(score.calls for score in floor), mean(score.cost_usd for score in floor)
     if calls is None:
-        return f"{attempts} Their floor of calls and cost is unknown: cases lack expected calls."
+        return (
+            f"{attempts:,} attempts. Their floor of calls and cost is unknown without expected "
+            "calls."
+        )
     money = (
         "an unknown cost"
         if cost is None
-        else f"${cost * scale:,.2f}"
-        if cost * scale >= 0.1
-        else f"${cost * scale:.4f}"
+        else f"${cost * attempts:,.{2 if cost * attempts >= 0.1 else 4}f}"
     )
     return (
-        f"{attempts} Floor, modelled on {len(sample)} of {len(cases):,} cases: about "
-        f"{calls * scale:,.0f} model calls and {money}. Reasoning and mistakes add to it."
+        f"{attempts:,} attempts. Floor, modelled on {len(floor) // len(plan.arms)} of {cases:,} "
+        "cases: about "
+        f"{calls * attempts:,.0f} model calls and {money}. Reasoning and mistakes add to it."
     )
+
+
+def describe_power(experiment: Experiment) -> str:
+    cases = len(experiment.cases)
+    gain = detectable_gain(cases, len(experiment.plan.arms) - 1)
+    if gain is None:
+        return f"Too few cases ({cases}) to detect any difference in pass rate."
+    return (
+        f"{cases:,} cases can detect a difference in pass rate of about {gain * 100:.0f} points "
+        "or more."
+    )
+
+
+def calls_by_arm_and_case(floor: Sequence[AttemptScore]) -> dict[str, dict[str, int]]:
+    calls: dict[str, dict[str, int]] = {}
+    for score in floor:
+        if score.passed and score.calls is not None:
+            calls.setdefault(score.arm, {})[score.case] = score.calls
+    return calls

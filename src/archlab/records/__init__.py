@@ -27,6 +27,7 @@ from .plan import ModelSettings as ModelSettings
 from .plan import Options as Options
 from .plan import Plan as Plan
 from .plan import Role as Role
+from .plan import Share as Share
 from .plan import Slips as Slips
 from .plan import Strict as Strict
 from .price import Price as Price

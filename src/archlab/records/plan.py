@@ -83,6 +83,7 @@ class Plan(Strict):
     model: str
     base_url: str | None = None
     arms: dict[str, Arm]
+    baseline: str | None = None
     repeats: PositiveInt = 1
     limit: PositiveInt | None = None
     seed: int = 0

@@ -1,6 +1,7 @@
 """How figures and other people's text are written."""
 
 import re
+from collections.abc import Sequence
 
 UNKNOWN = "?"
 CONTROL = re.compile(
@@ -43,3 +44,15 @@ def plain(text: str) -> str:
 
 def markdown(text: str) -> str:
     return MARKDOWN.sub(r"\\\1", " ".join(plain(text).split()))
+
+
+def times(ratio: float | None) -> str:
+    return number(ratio, 1 if ratio is not None and ratio >= 2 else 2)
+
+
+def points(share: float) -> str:
+    return f"{share * 100:+z.0f}"
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -24,6 +24,8 @@ def frame(run: Run, name: str) -> pd.DataFrame:
         "turns": _turns,
         "calls": _calls,
         "tool_calls": _tool_calls,
+        "differences": _differences,
+        "findings": _findings,
     }[name]
     table = pd.DataFrame(rows(run))
     if table.empty:
@@ -43,6 +45,7 @@ def _summary(run: Run) -> Iterator[Json]:
             status: statuses.get(status, 0)
             for status in ("ok", "capped", "failed", "provider_error")
         }
+        row |= {f"pass^{k}": chance for k, chance in row.pop("pass_k").items() if k != "1"}
         yield {"arm": arm, **row, **counts, **_bucket_columns(buckets)}
 
 
@@ -51,6 +54,7 @@ def _attempts(run: Run) -> Iterator[Json]:
         for score in scores:
             row = {name: getattr(score, name) for name in score.__slots__}
             row["latency_s"] = total(row.pop("latencies_s"))
+            row["findings"] = ";".join(dict.fromkeys(finding.kind for finding in score.findings))
             buckets = row.pop("buckets")._asdict()
             yield {**row, "tags": ";".join(run.cases[score.case].tags), **_bucket_columns(buckets)}
 
@@ -88,7 +92,6 @@ def _calls(run: Run) -> Iterator[Json]:
 
 
 def _tool_calls(run: Run) -> Iterator[Json]:
-    contents = dict(run.folder.contents())
     for _, turn, key in _every_turn(run):
         runs = {tool_run.call_id: tool_run for tool_run in turn.tool_runs}
         for call in turn.calls:
@@ -103,8 +106,26 @@ def _tool_calls(run: Run) -> Iterator[Json]:
                     "routing": made.domains is not None,
                     "outcome": made.rejected or (ran and ran.outcome),
                     "seconds": ran and ran.seconds,
-                    "result": ran and contents.get(ran.result),
+                    "result": ran and run.result_text(ran.result),
                 }
+
+
+def _differences(run: Run) -> Iterator[Json]:
+    for arm, comparison in run.comparisons.items():
+        for figure, gap in comparison.figures.items():
+            row = asdict(gap)
+            low, high = row.pop("interval") or (None, None)
+            ratio_low, ratio_high = row.pop("ratio_interval") or (None, None)
+            values = {"baseline_value": row.pop("baseline"), "arm_value": row.pop("arm")}
+            bounds = {"low": low, "high": high, "ratio_low": ratio_low, "ratio_high": ratio_high}
+            yield {"arm": arm, "figure": figure, **values, **row, **bounds, "found": gap.found}
+
+
+def _findings(run: Run) -> Iterator[Json]:
+    for scores in run.scores.values():
+        for score in scores:
+            key = {name: getattr(score, name) for name in KEY}
+            yield from ({**key, **finding._asdict()} for finding in score.findings)
 
 
 def _every_turn(run: Run) -> Iterator[tuple[Trace, TurnScore, Json]]:

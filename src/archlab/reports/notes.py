@@ -80,6 +80,11 @@ def _endings(run: Run, with_text: bool) -> Iterator[str]:
 
 def _unknowns(run: Run) -> Iterator[str]:
     scores = [score for score in run.tally.scores if not score.invalid]
+    if ungraded := sum(score.ungraded for score in scores):
+        yield (
+            f"Not graded yet, and so unscored: {counted(ungraded, 'attempt')}. Use `archlab "
+            "resume`, or `archlab report` with --judge."
+        )
     if run.plan.modelled:
         lacking = {s.case for s in scores if None in (s.calls, s.tokens, s.coordination_ratio)}
         if lacking:
@@ -90,7 +95,9 @@ def _unknowns(run: Run) -> Iterator[str]:
                 "that have it."
             )
     else:
-        if unscored := len({score.case for score in scores if score.passed is None}):
+        if unscored := len(
+            {score.case for score in scores if score.passed is None and not score.ungraded}
+        ):
             yield (
                 f"Unscored, and so not in the pass rate: {counted(unscored, 'case')}. Add facts, "
                 "or use --judge."

@@ -26,6 +26,8 @@ class Table:
     # A row with one cell is a heading.
     rows: list[list[str]]
     footnote: str = ""
+    # Its cells are words that wrap, not figures that line up.
+    prose: bool = False
 
     def as_markdown(self) -> str:
         def line(cells: Sequence[str]) -> str:
@@ -35,7 +37,7 @@ class Table:
             [f"**{markdown(row[0])}**"] if len(row) == 1 else [*map(markdown, row)]
             for row in self.rows
         ]
-        rule = [":--", *["--:"] * (len(self.columns) - 1)]
+        rule = [":--", *[":--" if self.prose else "--:"] * (len(self.columns) - 1)]
         lines = [
             f"### {markdown(self.title)}",
             "",

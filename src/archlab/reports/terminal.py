@@ -1,14 +1,16 @@
 """Printing to a terminal of 100 columns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import zip_longest
 
 from rich import box
 from rich.console import Console
+from rich.padding import Padding
 from rich.table import Table as RichTable
 from rich.text import Text
 
 from . import tables
+from .export import comparison_tables
 from .formats import plain
 from .notes import headline, notes, provenance
 from .run import Run
@@ -21,13 +23,14 @@ def console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, width=WIDTH, markup=False, emoji=False, highlight=False)
 
 
-def print_run(run: Run) -> None:
+def print_run(run: Run, mix: Mapping[str, float] | None = None) -> None:
     out = console()
     out.print(plain(headline(run)), style="bold")
     out.print(plain(provenance(run)))
-    for table in (tables.overall(run), tables.by_shape(run), tables.coordination(run)):
+    for table in comparison_tables(run, mix):
         print_table(table)
     print_lines(notes(run), "Notes")
+    print_lines(run.verdict.sentences, "Verdict")
 
 
 def print_table(table: tables.Table) -> None:
@@ -35,7 +38,7 @@ def print_table(table: tables.Table) -> None:
         return
     headings = [max(column.split(" ", 1), key=len) for column in table.columns]
     columns = zip_longest(headings, *table.rows, fillvalue="")
-    roomy = sum(max(map(len, cells)) + 2 for cells in columns) <= WIDTH
+    roomy = table.prose or sum(max(map(len, cells)) + 2 for cells in columns) <= WIDTH
     grid = RichTable(
         box=box.SIMPLE_HEAD,
         show_edge=False,
@@ -43,10 +46,11 @@ def print_table(table: tables.Table) -> None:
         padding=(0, 0, 0, roomy),
     )
     for index, column in enumerate(table.columns):
+        figures = index > 0 and not table.prose
         # One word a line keeps the columns as narrow as their figures.
-        heading = plain(column).replace(" ", "\n", 1)
+        heading = plain(column).replace(" ", "\n", figures)
         grid.add_column(
-            Text(heading), justify="right" if index else "left", overflow="fold", no_wrap=index > 0
+            Text(heading), justify="right" if figures else "left", overflow="fold", no_wrap=figures
         )
     grouped = any(len(row) == 1 for row in table.rows)
     for row in table.rows:
@@ -62,6 +66,18 @@ def print_table(table: tables.Table) -> None:
     out.print(grid)
     if table.footnote:
         out.print(plain(table.footnote), style="dim")
+
+
+def print_trace(lines: Iterable[tuple[str, str]]) -> None:
+    out = console()
+    for style, line in lines:
+        out.print(
+            Padding(
+                Text(plain(line), style),
+                (1, 0, 0, 0) if style == "bold" else (0, 0, 0, 2),
+                expand=False,
+            )
+        )
 
 
 def print_lines(lines: Iterable[str], title: str) -> None:

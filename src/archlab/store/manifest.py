@@ -1,6 +1,6 @@
 """What a run freezes, and what it does not."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from pydantic import Field, NonNegativeFloat
@@ -65,3 +65,5 @@ class Labels:
     assistant: Assistant
     cases: list[Case]
     has_scorer: bool = False
+    # By arm and case: the ideal model's calls, on the sample that a live run starts with.
+    floor: dict[str, dict[str, int]] = field(default_factory=dict)
