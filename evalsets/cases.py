@@ -4,25 +4,45 @@ import json
 import random
 from collections.abc import Sequence
 from itertools import chain, zip_longest
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
+from pydantic_core import PydanticCustomError, PydanticSerializationError, from_json, to_json
 
 from archlab.records import Json, Strict
 
-from .matching import contains, same_value
+from .matching import contains, is_findable, same_value
 
 MOST_TURNS = 500
 
 
+def _findable(phrase: str) -> str:
+    if not is_findable(phrase):
+        raise PydanticCustomError("empty", "That is empty. Give the text to look for, or remove it")
+    return phrase
+
+
+def _as_stored(value: Any) -> Any:
+    """As it will come back from a run's files, where a date is text and a tuple a list."""
+    try:
+        return None if value is None else from_json(to_json(value, inf_nan_mode="null"))
+    except (PydanticSerializationError, ValueError):
+        raise PydanticCustomError("not_json", "JSON cannot hold it. Write it as text") from None
+
+
+Phrase = Annotated[str, AfterValidator(_findable)]
+Prose = Annotated[str | None, AfterValidator(lambda text: text or None)]
+Stored = AfterValidator(_as_stored)
+
+
 class _CasePart(Strict):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
 
 
 class Fact(_CasePart):
     """Text that a right answer holds, in any one of its wordings."""
 
-    any_of: tuple[str, ...] = Field(min_length=1)
+    any_of: tuple[Phrase, ...] = Field(min_length=1)
     # Worked out from the results, not found in them.
     computed: bool = False
 
@@ -32,7 +52,7 @@ class Fact(_CasePart):
         fields = dict(value) if isinstance(value, dict) else {"text": value}
         if "text" in fields:
             text = fields.pop("text")
-            fields["any_of"] = text if isinstance(text, list) else [text]
+            fields["any_of"] = text if isinstance(text, list | tuple) else [text]
         return fields
 
     def found_in(self, text: str) -> bool:
@@ -43,15 +63,15 @@ class ExpectedCall(_CasePart):
     """A tool call that the turn needs. `args` and `result` are None where they are not known."""
 
     tool: str
-    args: Json | None = None
-    result: Any = None
+    args: Annotated[Json | None, Stored] = None
+    result: Annotated[Any, Stored] = None
     step: int = 1
 
     @property
     def result_text(self) -> str | None:
         if self.result is None or isinstance(self.result, str):
             return self.result
-        return json.dumps(self.result, ensure_ascii=False, default=str)
+        return json.dumps(self.result, ensure_ascii=False)
 
     def misfits(self, arguments: Json) -> int:
         """How many of the expected arguments a call lacks or gets wrong."""
@@ -67,19 +87,19 @@ class Turn(_CasePart):
     allowed: tuple[str, ...] = ()
     domains: tuple[str, ...] = ()
     facts: tuple[Fact, ...] = ()
-    forbidden: tuple[str, ...] = ()
-    answer: str | None = None
+    forbidden: tuple[Phrase, ...] = ()
+    answer: Prose = None
     # What a judge should look for, where that is not a reference answer.
-    rubric: str | None = None
+    rubric: Prose = None
     # Anything that the eval set's own scoring function needs.
-    key: Any = None
+    key: Annotated[Any, Stored] = None
 
 
 class Case(_CasePart):
-    id: str
+    id: str = Field(min_length=1)
     turns: tuple[Turn, ...] = Field(min_length=1, max_length=MOST_TURNS)
     tags: tuple[str, ...] = ()
-    context: Json = Field(default_factory=dict)
+    context: Annotated[Json, Stored] = Field(default_factory=dict)
     # The arm whose behaviour the labels were drafted from, until the user has checked them.
     model_labelled: str | None = None
 

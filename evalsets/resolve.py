@@ -1,44 +1,68 @@
 """Reading a case file, and tying its names to the assistant's tools and domains."""
 
-import json
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from archlab.errors import InputError, unknown
+from archlab.errors import InputError
+from archlab.records import digest
 
 from .assistant import Assistant
-from .cases import Case, Turn
-from .documents import read_text, validate
+from .case_columns import Columns
+from .case_files import read_rows
+from .case_rows import case_fields
+from .case_source import Row, RowError
+from .cases import Case
+from .labels import Labels
+from .validation import validate
 
 
 def read_cases(
     path: Path, assistant: Assistant, columns: Mapping[str, str] | None = None
 ) -> list[Case]:
-    tools = {tool.label: tool.name for tool in assistant.tools.values()}
-    domains = {domain.label: domain.name for domain in assistant.domains}
-
-    def named(kind: str, label: str, names: dict[str, str]) -> str:
-        if label not in names:
-            raise unknown(kind, label, names)
-        return names[label]
-
-    def resolved(turn: Turn) -> Turn:
-        calls = turn.calls and tuple(
-            call.model_copy(update={"tool": named("tool", call.tool, tools)}) for call in turn.calls
-        )
-        return turn.model_copy(
-            update={
-                "calls": calls,
-                "allowed": tuple(named("tool", label, tools) for label in turn.allowed),
-                "domains": tuple(named("domain", label, domains) for label in turn.domains),
-            }
-        )
-
-    cases = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if line.strip():
-            case = validate(Case, {"id": str(number), **json.loads(line)}, f"{path}, line {number}")
-            cases.append(case.model_copy(update={"turns": tuple(map(resolved, case.turns))}))
-    if not cases:
-        raise InputError(f"{path} holds no cases.")
+    """The cases in a file of any format. `columns` maps our field names to the file's own."""
+    try:
+        fields = Columns(columns)
+        cases = list(_cases(read_rows(path, fields), fields, Labels(assistant)))
+        fields.check_all_seen()
+    except InputError as error:
+        raise InputError(_in_file(path, error)) from None
     return cases
+
+
+def _in_file(path: Path, error: InputError) -> str:
+    message = " ".join(str(error).splitlines())
+    if isinstance(error, RowError):
+        return f"{path}, {message}"
+    return message if str(path) in message else f"{path}: {message}"
+
+
+def _cases(rows: list[Row], columns: Columns, labels: Labels) -> Iterator[Case]:
+    places: dict[str, str] = {}
+    repeats: Counter[str] = Counter()
+    for row in rows:
+        case = _case(row, columns, labels, repeats)
+        if case.id in places:
+            used = f"The id {case.id!r} is also that of {places[case.id]}."
+            raise RowError(row.where, f"{used} Give each case an id of its own.")
+        places[case.id] = row.where
+        yield case
+
+
+def _case(row: Row, columns: Columns, labels: Labels, repeats: Counter[str]) -> Case:
+    try:
+        fields = case_fields(row, columns)
+        for turn in fields["turns"]:
+            labels.resolve(turn)
+        if "id" not in fields:
+            fields["id"] = _stable_id([turn["question"] for turn in fields["turns"]], repeats)
+        return validate(Case, fields, "")
+    except InputError as error:
+        raise RowError(row.where, error) from None
+
+
+def _stable_id(questions: list[str], repeats: Counter[str]) -> str:
+    """From the questions alone, so that it outlasts new labels, new rows and a new order."""
+    stem = f"q-{digest(ascii(questions))[:8]}"
+    repeats[stem] += 1
+    return stem if repeats[stem] == 1 else f"{stem}-{repeats[stem]}"
