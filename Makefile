@@ -8,7 +8,7 @@ option = $(if $(filter command line,$(origin $(1))),$(if $($(1)),$(2) "$($(1))")
 OPTIONS = $(call option,ARCH,--arch) $(call option,EVALSET,--evalset) \
 	$(call option,MODEL,--model) $(call option,BASE_URL,--base-url) $(ARGS)
 
-.PHONY: compare gate test lint local-model test-live constraints
+.PHONY: compare gate study test lint local-model test-live constraints
 
 compare: .venv/installed
 	@$(BIN)/archlab compare $(OPTIONS)
@@ -16,6 +16,9 @@ compare: .venv/installed
 gate: .venv/installed
 	@run="runs/$$(date +%Y%m%d-%H%M%S)-gate-$$$$"; \
 	$(BIN)/archlab compare $(OPTIONS) --out "$$run" && echo && $(BIN)/archlab gate "$$run" $(GATE_ARGS)
+
+study: .venv/installed
+	@$(BIN)/archlab study $(OPTIONS)
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto

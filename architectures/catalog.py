@@ -17,6 +17,8 @@ BUILT_IN: dict[str, set[str]] = {
     "router": set(),
     "skills": set(),
     "sdk-handoffs": {"max_transfers", "first_agent", "strip_tool_history", "transfer_reason"},
+    "hosted": {"max_parallel"},
+    "hosted-single": set(),
 }
 COMPARED_BY_DEFAULT = ("single", "handoffs", "subagents", "router", "skills", "sdk-handoffs")
 UNSPLIT = ("single", "hosted-single")

@@ -95,6 +95,21 @@ def skills(assistant: Assistant) -> str:
     )
 
 
+def hosted(assistant: Assistant, deepest: int, most_agents: int, delegating: bool) -> str:
+    return _join(
+        single(assistant),
+        f"Never go more than {deepest} levels below the root agent, and never use more than "
+        f"{most_agents} agents in all, the root included.",
+        delegating
+        * (
+            "You can spawn subagents. Whether you do, how many and for what is your choice: they "
+            "suit independent parts of the task, and checking. Give each a clear question, its "
+            "sources, what to report and these ceilings. Wait for their reports and verify them "
+            "before you write the answer."
+        ),
+    )
+
+
 def skill(domain: Domain) -> str:
     return f"## {domain.label}\n{domain.description}\n{domain.instructions}".strip()
 

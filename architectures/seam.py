@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Protocol
 
 from archlab.evalsets import Assistant, Tool
-from archlab.records import Options, Role
+from archlab.records import Json, Options, Role, Team
 
 if TYPE_CHECKING:
     import agents
@@ -15,6 +15,24 @@ if TYPE_CHECKING:
 
 # Answers one turn. The dict is the conversation's memory: empty at first, and kept between turns.
 Answer = Callable[[str, dict[str, Any]], Awaitable[str]]
+
+
+class Socket(Protocol):
+    """One attempt's WebSocket to the Responses API. A fault on it ends the attempt."""
+
+    @property
+    def team(self) -> Team:
+        """The subagents seen in this turn."""
+
+    async def send(self, event: Json) -> None: ...
+
+    async def receive(self) -> tuple[Json, list[Json]]:
+        """The next event, and those of its output items that have not been seen before."""
+
+    async def run_tool(self, function_call: Json) -> str: ...
+
+    def cap(self, reason: str) -> Exception:
+        """End the attempt as capped. Raise what this returns."""
 
 
 class Lab(Protocol):
@@ -29,6 +47,9 @@ class Lab(Protocol):
         """An Agents SDK model whose calls are recorded under the name `agent`."""
 
     def sdk_tools(self, tools: Iterable[Tool]) -> list[agents.Tool]: ...
+
+    def hosted_socket(self) -> Socket:
+        """A socket for the current attempt. It connects on first use, and closes with it."""
 
     def name_routing_tools(
         self, transfers: Mapping[str, str] = {}, delegations: Mapping[str, str] = {}

@@ -8,6 +8,7 @@ from .cases import ExpectedCall as ExpectedCall
 from .cases import Fact as Fact
 from .cases import Turn as Turn
 from .cases import draw as draw
+from .casework import write_casework as write_casework
 from .checks import check as check
 from .documents import read_yaml as read_yaml
 from .documents import validate as validate

@@ -16,8 +16,8 @@ def fitting_domains(turn: Turn, assistant: Assistant) -> set[str]:
 
 
 def needs_judge(turn: Turn) -> bool:
-    """Only a reader can tell whether an answer to this turn is right."""
-    return bool(turn.rubric or (turn.answer and not turn.facts))
+    """Only a reader can tell whether an answer is right. A turn with a key has its own scorer."""
+    return bool(turn.rubric or (turn.answer and not turn.facts and turn.key is None))
 
 
 def grade_key(kind: str, case: Case, turn: int, answer: str | None) -> str:

@@ -33,6 +33,11 @@ from .scoring import Scorer as Scorer
 from .scoring import TurnScore as TurnScore
 from .selection import Selection as Selection
 from .spend import Spend as Spend
+from .study import BENEFIT_RATIO as BENEFIT_RATIO
+from .study import ArmMeans as ArmMeans
+from .study import CaseScreen as CaseScreen
+from .study import arm_means as arm_means
+from .study import screen as screen
 from .summary import ArmSummary as ArmSummary
 from .summary import calls_beyond_floor as calls_beyond_floor
 from .summary import cheapest as cheapest

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from .numbers import known, mean, percentile, share
+from .numbers import known, mean, percentile, share, total
 from .scoring import AttemptScore
 
 Scores = Sequence[AttemptScore]
@@ -15,6 +15,7 @@ FIGURES: dict[str, Callable[[AttemptScore], float | None]] = {
     "tool_selection_errors": lambda score: score.tool_selection_errors,
     "cost": lambda score: score.cost_usd,
     "tokens": lambda score: score.tokens,
+    "time": lambda score: total(score.latencies_s),
     "uncached_cost": lambda score: score.uncached_cost_usd,
     "cached_cost": lambda score: score.cached_cost_usd,
 }
@@ -64,12 +65,12 @@ class Comparison:
 
 
 def compare_pairs(
-    pairs: Mapping[str, tuple[Scores, Scores]], modelled: bool
+    pairs: Mapping[str, tuple[Scores, Scores]], modelled: bool, tested: Sequence[str] = TESTED
 ) -> dict[str, Comparison]:
     """Compare each (arm, baseline) on the same cases, and correct over all arms and figures."""
     spoiled = {s.case for pair in pairs.values() for scores in pair for s in scores if s.invalid}
     compared = {
-        name: _compare(_by_case(arm, spoiled), _by_case(baseline, spoiled), modelled)
+        name: _compare(_by_case(arm, spoiled), _by_case(baseline, spoiled), modelled, tested)
         for name, (arm, baseline) in pairs.items()
     }
     tests = [
@@ -86,7 +87,7 @@ def compare_pairs(
     return compared
 
 
-def _compare(arm: ByCase, baseline: ByCase, modelled: bool) -> Comparison:
+def _compare(arm: ByCase, baseline: ByCase, modelled: bool, tested: Sequence[str]) -> Comparison:
     cases = [case for case in baseline if case in arm]
     passes = _means(arm, baseline, cases, FIGURES["pass_rate"])
     if modelled:
@@ -99,7 +100,7 @@ def _compare(arm: ByCase, baseline: ByCase, modelled: bool) -> Comparison:
         whole = modelled or name in QUALITY or len(means) == len(cases)
         if means and whole and not (modelled and name in QUALITY):
             figures[name] = _difference(
-                list(means.values()), name, tested=not modelled and name in TESTED
+                list(means.values()), name, tested=not modelled and name in tested
             )
     if p95 := _p95_difference(arm, baseline, cases, tested=not modelled):
         figures["p95"] = p95

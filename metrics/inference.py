@@ -27,7 +27,7 @@ MOST_CELLS = 8_000_000
 def sign_flip_p(differences: Values) -> float:
     """Two-sided. Cases that tie carry no evidence."""
     blocks = _in_blocks(differences[np.abs(differences) > 1e-12])
-    flipped = blocks.sum() - 2 * (_swaps(len(blocks)) @ blocks)
+    flipped = blocks.sum() - 2 * _sums_over_swaps(blocks)
     return _share_as_large(flipped, blocks.sum())
 
 
@@ -43,10 +43,9 @@ def intervals(
         return None, None
     if counts:
         arm, baseline = np.append(arm, [1, 0]), np.append(baseline, [0, 1])
-    columns = np.stack(
-        [_in_blocks(values) for values in (arm, baseline, np.ones(len(arm)))], axis=1
+    ours, theirs, cases = (
+        _sums_over_swaps(_in_blocks(v)) for v in (arm, baseline, np.ones(len(arm)))
     )
-    ours, theirs, cases = (_swaps(len(columns)) @ columns).T
     return _middle(ours - theirs, cases), _middle(ours, theirs)
 
 
@@ -90,6 +89,11 @@ def _drawn_swaps() -> NDArray[np.uint8]:
     rows = np.random.default_rng(0).integers(0, 2, (2**EXACT_UP_TO, MOST_BLOCKS), dtype=np.uint8)
     rows[0] = 0
     return rows
+
+
+def _sums_over_swaps(blocks: Values) -> Values:
+    # Unlike `@`, einsum makes no copy of the swaps as floats.
+    return np.asarray(np.einsum("rb,b->r", _swaps(len(blocks)), blocks))
 
 
 def _in_blocks(values: Values) -> Values:

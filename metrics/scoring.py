@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from archlab.evalsets import Assistant, Case, grade_key, needs_judge
-from archlab.records import AttemptId, Call, Grade, Plan, Status, ToolRun, Trace
+from archlab.records import AttemptId, Call, Grade, Plan, Status, Team, ToolRun, Trace
 
 from .coordination import Bucket, Buckets, bucket_tokens, buckets_of, transcript_tokens
 from .findings import Finding, lost_facts, routing_findings, tool_findings
@@ -66,6 +66,10 @@ class AttemptScore:
     # A grader has yet to see one of its answers, so it is unscored.
     ungraded: bool
     findings: tuple[Finding, ...]
+    # Hosted builds: the provider's team in each turn.
+    teams: tuple[Team, ...]
+    # The means of the figures that the eval set's scorer gave.
+    grade_scores: dict[str, float] | None
 
     @property
     def tokens(self) -> int | None:
@@ -113,6 +117,8 @@ class Scorer:
         # The ideal model knows no path without expected calls, and no length without an answer.
         no_path = modelled and len(labelled) < len(turns)
         no_ratio = modelled and not all(turn.answer for turn in case.turns)
+        # A provider does not say how many calls a hosted team made, or whose tokens were whose.
+        opaque = self.plan.arms[trace.id.arm].architecture == "hosted" or any(c.team for c in calls)
         measures_selection = not modelled or self.plan.slips.planted
         buckets = Buckets.added(bucket_tokens(turn.calls, turn.buckets) for turn in turns)
         routed, spoken = zip(*(transcript_tokens(t.calls, t.buckets) for t in turns), strict=True)
@@ -123,14 +129,16 @@ class Scorer:
             status=trace.end.status,
             reason=trace.end.reason,
             invalid=_invalid(trace),
-            calls=None if no_path else len(calls),
+            calls=None if no_path or opaque else len(calls),
             retries=sum(miss.retried for miss in trace.misses),
             input_tokens=total(call.usage.input_tokens for call in calls),
             output_tokens=total(call.usage.output_tokens for call in calls),
             cost_usd=self._cost(trace, [call.cost_usd for call in calls]),
             uncached_cost_usd=self._cost(trace, [call.uncached_cost_usd for call in calls]),
             cached_cost_usd=total(call.cached_cost_usd for call in calls) if modelled else None,
-            routing_cost_usd=total(call.cost_usd for call in calls if call.routes),
+            routing_cost_usd=None
+            if opaque
+            else total(call.cost_usd for call in calls if call.routes),
             latencies_s=tuple(turn.latency_s for turn in turns[: len(trace.end.answers)]),
             ungraded=ungraded,
             passed=None
@@ -143,10 +151,12 @@ class Scorer:
             else None,
             labelled_turns=len(labelled),
             mistakes=dict(mistakes) if mistakes and measures_selection else None,
-            buckets=buckets,
-            coordination_ratio=None if no_ratio else buckets.ratio,
-            transcript_ratio=None if no_ratio else share(total(routed), total(spoken)),
+            buckets=Buckets(None, None, None, None) if opaque else buckets,
+            coordination_ratio=None if no_ratio or opaque else buckets.ratio,
+            transcript_ratio=None if no_ratio or opaque else share(total(routed), total(spoken)),
             unparsed_calls=sum(call.oddity == "unparsed_call" for call in calls),
+            teams=tuple(trace.end.teams),
+            grade_scores=_grade_scores(turns) or None,
             findings=tuple(finding for turn in turns for finding in self.findings(case, turn)),
         )
 
@@ -203,6 +213,15 @@ def _passed(turns: Sequence[TurnScore]) -> bool | None:
     if outcomes and any(turn.answer is None for turn in turns):
         return False
     return all(outcomes) if outcomes else None
+
+
+def _grade_scores(turns: Sequence[TurnScore]) -> dict[str, float]:
+    given: dict[str, list[float]] = {}
+    for name, value in (
+        item for turn in turns for grade in turn.grades for item in grade.scores.items()
+    ):
+        given.setdefault(name, []).append(value)
+    return {name: sum(values) / len(values) for name, values in given.items()}
 
 
 def _served(trace: Trace, turns: Sequence[TurnScore]) -> bool:

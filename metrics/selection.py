@@ -33,7 +33,9 @@ def select(
     turn: Turn, calls: Sequence[Call], earlier: Sequence[ToolRun], assistant: Assistant
 ) -> Selection:
     """Without expected calls, only the kinds that need no labels are filled in."""
-    asked = [tool_call for call in calls if not call.fault for tool_call in call.tool_calls]
+    asked = [
+        tool_call for call in calls if call.fault != "cut_off" for tool_call in call.tool_calls
+    ]
     work = [c for c in asked if c.domains is None and c.rejected != "unknown_tool"]
     made = [(call.name, json.loads(call.arguments)) for call in work if not call.rejected]
     found = Selection(

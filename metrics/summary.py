@@ -48,6 +48,10 @@ class ArmSummary:
     coordination_ratio_worst: float | None
     share_over_line: float | None
     transcript_ratio: float | None
+    # Hosted builds: turns by their number of subagents that did work, and the provider's actions.
+    team_sizes: dict[str, int]
+    team_depth: int | None
+    hosted_actions: dict[str, int]
 
 
 def summarize(scores: Sequence[AttemptScore], modelled: bool) -> ArmSummary:
@@ -56,6 +60,8 @@ def summarize(scores: Sequence[AttemptScore], modelled: bool) -> ArmSummary:
     latencies = known(seconds for score in valid for seconds in score.latencies_s)
     outcomes = [score.passed for score in valid if score.passed is not None]
     errors = known(score.tool_selection_errors for score in valid)
+
+    teams = [team for score in valid for team in score.teams]
 
     def per_case(figure: Callable[[AttemptScore], float | None]) -> float | None:
         # A case with no floor has none in any arm, so the rest still compare.
@@ -100,6 +106,9 @@ def summarize(scores: Sequence[AttemptScore], modelled: bool) -> ArmSummary:
         coordination_ratio_worst=max(ratios, default=None),
         share_over_line=mean(ratio > DEFAULT_LINE for ratio in ratios),
         transcript_ratio=percentile(known(score.transcript_ratio for score in valid), 50),
+        team_sizes=dict(Counter(map(str, sorted(len(team.subagents) for team in teams)))),
+        team_depth=max((team.depth for team in teams), default=None),
+        hosted_actions=dict(sum((Counter(team.actions) for team in teams), Counter[str]())),
     )
 
 

@@ -52,7 +52,7 @@ def tally(traces: Iterable[Trace], scorer: Scorer) -> Tally:
 def _add_by_agent(agents: dict[tuple[str, str], list[int | None]], trace: Trace) -> None:
     for call in trace.calls:
         sums = agents.setdefault((trace.id.arm, call.agent), [0, 0, 0])
-        more = (1, call.usage.input_tokens, call.usage.output_tokens)
+        more = (None if call.team else 1, call.usage.input_tokens, call.usage.output_tokens)
         sums[:] = (
             None if a is None or b is None else a + b for a, b in zip(sums, more, strict=True)
         )

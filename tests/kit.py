@@ -13,9 +13,10 @@ from openai.types.chat import ChatCompletion
 from openai.types.responses import Response
 
 from archlab.evalsets import load_evalset
+from archlab.gateway.ideal import IdealModel
 from archlab.gateway.ideal.server import IdealServer
 from archlab.gateway.wire import CHAT
-from archlab.records import Reply, ToolCall, Usage
+from archlab.records import Reply, Slips, ToolCall, Usage
 
 ARCHITECTURES = ["single", "handoffs", "subagents", "router", "skills", "sdk-handoffs"]
 HANDOFFS = ["handoffs", "sdk-handoffs"]
@@ -114,8 +115,9 @@ class Server(IdealServer):
     HTTP response in place of any reply, and `edit(body)` may change a reply as it goes out.
     """
 
-    def __init__(self, evalset, model=None, fault=None, edit=None, **settings):
-        super().__init__(load_evalset(str(evalset)), **settings)
+    def __init__(self, evalset, model=None, fault=None, edit=None, slips=None, delay_s=0):
+        loaded = load_evalset(str(evalset))
+        super().__init__(loaded, IdealModel(loaded, slips or Slips(), seed=0), delay_s)
         self.script, self.fault, self.edit = model, fault, edit
         self.requests, self.headers, self.usages, self.violations = [], [], [], []
         self.in_flight = self.most_in_flight = 0

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError, RunStopped
 
 if TYPE_CHECKING:
-    from .api import Run, compare, diff, gate, load, regrade, resume, sweep
+    from .api import Run, compare, diff, gate, load, regrade, resume, study, sweep
 
 __all__ = [
     "InputError",
@@ -18,6 +18,7 @@ __all__ = [
     "load",
     "regrade",
     "resume",
+    "study",
     "sweep",
 ]
 

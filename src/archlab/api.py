@@ -26,6 +26,21 @@ from archlab.reports.sweep import Sweep
 
 Place = str | PathLike[str]
 Names = str | Sequence[str]
+# The settings and limits of the study that docs/study.md credits.
+STUDY_CONFIG = {
+    "settings": {
+        "reasoning_effort": "medium",
+        "verbosity": "medium",
+        "prompt_cache": False,
+        "max_output_tokens": 32_768,
+    },
+    "limits": {
+        "seconds_per_turn": 600,
+        "calls_per_turn": 12,
+        "usd_per_attempt": 0.90,
+        "retries": 0,
+    },
+}
 
 
 class Printing(Watcher):
@@ -162,6 +177,35 @@ def sweep(
         baseline=baseline,
     )
     return Sweep(vary, *compare_across_sizes(choices, vary, sizes, watcher or Printing()))
+
+
+def study(
+    model: str = "ideal",
+    evalset: Place = "casework",
+    *,
+    base_url: str | None = None,
+    pairs: int = 5,
+    limit: int | None = None,
+    seed: int | None = None,
+    budget: float = 25,
+    out: Place | None = None,
+    watcher: Watcher | None = None,
+) -> Run:
+    """Run `hosted-single` against `hosted` in pairs. On the ideal model it is a rehearsal."""
+    choices = Choices(
+        ["hosted-single", "hosted"],
+        str(evalset),
+        model,
+        base_url,
+        config=STUDY_CONFIG,
+        repeats=pairs,
+        limit=limit,
+        seed=seed,
+        paired=True,
+        concurrency=2,
+        budget=budget,
+    )
+    return _reported(start_run(choices, _path(out), watcher or Printing()))
 
 
 def split_names(names: Names) -> list[str]:

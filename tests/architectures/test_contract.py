@@ -88,6 +88,12 @@ def test_a_computed_fact_is_stated_once_its_evidence_has_arrived(tmp_path):
     assert archlab.compare("all", write_evalset(tmp_path, [case])).attempts.passed.all()
 
 
+def test_an_answer_with_no_facts_is_said_once_and_only_at_the_end(tmp_path):
+    run = archlab.compare("all", write_evalset(tmp_path, [{**BOTH, "facts": []}]))
+    assert set(run.calls.query("bucket == 'routing'").text) == {""}
+    assert set(run.turns.answer) == {BOTH["answer"]}
+
+
 def test_a_fact_that_is_in_no_result_is_never_stated(tmp_path):
     run = archlab.compare(
         "all", write_evalset(tmp_path, [{**WHERE, "facts": ["York"], "answer": "It is in York."}])

@@ -18,9 +18,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
-    *(running.compare, running.resume, running.sweep),
+    *(running.compare, running.resume, running.sweep, running.study),
     *(reading.gate, reading.report, reading.show, reading.diff),
-    *(authoring.init, authoring.check, authoring.label),
+    *(authoring.init, authoring.check, authoring.label, authoring.casework),
 ):
     app.command()(command)
 app.command("import")(authoring.import_)

@@ -78,5 +78,17 @@ def import_(
     print(_next_step(out))
 
 
+def casework(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A new folder for the eval set.")],
+    seed: Annotated[int, Option(metavar="N", help="Any but 0 gives cases that no model has seen.")],
+) -> None:
+    """Generate fresh documents and keys for the casework eval set."""
+    from archlab.evalsets import write_casework
+
+    write_casework(folder, seed)
+    print(f"Wrote {folder}.")
+    print(_next_step(folder))
+
+
 def _next_step(folder: Path) -> str:
     return f"Next: archlab compare --evalset {shlex.quote(str(folder))}"

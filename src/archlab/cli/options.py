@@ -42,3 +42,9 @@ Baseline = Annotated[
     str | None,
     Option(metavar="ARM", help="The arm to compare with. [default: single, else the first]"),
 ]
+Out = Annotated[
+    Path | None, Option(metavar="DIR", help="A new folder for the run. [default: in runs/]")
+]
+Seed = Annotated[
+    int | None, Option(metavar="N", help="Decides the draw and the order. [default: 0]")
+]

@@ -1,6 +1,5 @@
 """The commands that run attempts."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import BadParameter, Option
@@ -13,8 +12,8 @@ def compare(
         str,
         Option(
             metavar="A,B",
-            help="single, handoffs, subagents, router, skills, sdk-handoffs, all, an arm from "
-            "the config, or your own file.py:build.",
+            help="single, handoffs, subagents, router, skills, sdk-handoffs, all (those six), "
+            "hosted, hosted-single, an arm from the config, or your own file.py:build.",
         ),
     ] = "all",
     evalset: options.EvalSet = None,
@@ -29,9 +28,7 @@ def compare(
         int | None, Option(metavar="N", min=1, help="Attempts per arm and case. [default: 1]")
     ] = None,
     limit: options.Limit = None,
-    seed: Annotated[
-        int | None, Option(metavar="N", help="Decides the draw and the order. [default: 0]")
-    ] = None,
+    seed: options.Seed = None,
     baseline: options.Baseline = None,
     concurrency: options.Concurrency = None,
     budget: options.Budget = None,
@@ -40,9 +37,7 @@ def compare(
     run_writes: Annotated[
         bool, Option("--run-writes", help="Really run the tools that write. Only for a sandbox.")
     ] = False,
-    out: Annotated[
-        Path | None, Option(metavar="DIR", help="A new folder for the run. [default: in runs/]")
-    ] = None,
+    out: options.Out = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Run one eval set through several architectures, and compare them."""
@@ -131,3 +126,38 @@ def sweep(
         as_json,
     )
     show_tables(swept, as_json)
+
+
+def study(
+    model: Annotated[
+        str, Option(metavar="SPEC", help="ideal for a rehearsal, or openai:NAME.")
+    ] = "ideal",
+    evalset: Annotated[str, Option(metavar="NAME|PATH", help="The cases.")] = "casework",
+    base_url: options.BaseUrl = None,
+    pairs: Annotated[int, Option(metavar="N", min=1, help="Pairs of attempts per case.")] = 5,
+    limit: options.Limit = None,
+    seed: options.Seed = None,
+    budget: Annotated[float, Option(metavar="USD", help="The most that the study may spend.")] = 25,
+    out: options.Out = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Run OpenAI's hosted multi-agent mode against the same model alone, in pairs."""
+    from archlab import api
+
+    from .output import show_run, watch
+
+    run = watch(
+        lambda watcher: api.study(
+            model,
+            evalset,
+            base_url=base_url,
+            pairs=pairs,
+            limit=limit,
+            seed=seed,
+            budget=budget,
+            out=out,
+            watcher=watcher,
+        ),
+        as_json,
+    )
+    show_run(run, as_json)

@@ -5,8 +5,8 @@ from .attempt import AttemptEnded as AttemptEnded
 from .attempt import AttemptState as AttemptState
 from .attempt import Sink as Sink
 from .budget import Budget as Budget
+from .exchange import Model as Model
 from .gateway import Gateway as Gateway
-from .gateway import Model as Model
 from .lab import ArmLab as ArmLab
 from .models import Models as Models
 from .tools import ToolLayer as ToolLayer

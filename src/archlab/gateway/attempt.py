@@ -2,16 +2,17 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import AsyncExitStack
 from contextvars import ContextVar
 from typing import Any
 
 from archlab.errors import InputError
 from archlab.evalsets import Case, Turn
-from archlab.records import AttemptId, Content, Message, Record, Status, digest
+from archlab.records import AttemptId, Content, Frame, Message, Record, Status, Team, digest
 
 from .timeline import Timeline
 
-Sink = Callable[[Record | Content], None]
+Sink = Callable[[Record | Content | Frame], None]
 
 
 class AttemptEnded(Exception):
@@ -35,6 +36,9 @@ class AttemptState:
         self.rejected: dict[str, tuple[str, str]] = {}
         # The newest history that starts with each message, and the call that had it.
         self._histories: dict[Message, tuple[int, list[Message]]] = {}
+        # Hosted builds: the provider's team in each turn, and what to close when the attempt ends.
+        self.teams: list[Team] = []
+        self.resources = AsyncExitStack()
         self.begin_turn(0)
 
     def begin_turn(self, index: int) -> None:

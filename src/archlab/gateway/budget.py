@@ -38,13 +38,15 @@ class Budget:
             f"${self.spent_usd:.4f} is spent or set aside."
         )
 
-    async def reserve(self, price: Price, request_bytes: int, output_tokens: int) -> Reservation:
+    async def reserve(
+        self, price: Price, request_bytes: int, output_tokens: int, at_least_usd: float
+    ) -> Reservation:
         # Two bytes a token is about twice what English and JSON really take.
         rate = price.at(request_bytes // 2)
         input_usd = request_bytes / 2 * max(rate.input, rate.cache_write or 0) / 1e6
 
         def worst(tokens: int) -> float:
-            return max(input_usd + tokens * rate.output / 1e6, self._costliest_call)
+            return max(input_usd + tokens * rate.output / 1e6, self._costliest_call, at_least_usd)
 
         while self._reserved and sum(self._reserved) + worst(output_tokens) > self.left_usd:
             self._settled.clear()
@@ -56,7 +58,7 @@ class Budget:
             output_tokens = int((self.left_usd - input_usd) / rate.output * 1e6)
         self._reserved.append(usd := worst(output_tokens))
         likely = input_usd + min(2 * self._longest_reply, output_tokens) * rate.output / 1e6
-        return Reservation(usd, output_tokens, max(likely, self._costliest_call))
+        return Reservation(usd, output_tokens, max(likely, self._costliest_call, at_least_usd))
 
     def release(self, reservation: Reservation, spent_usd: float) -> None:
         self._reserved.remove(reservation.usd)

@@ -17,7 +17,7 @@ from archlab.evalsets import Tool
 from archlab.records import Json
 
 from .attempt import current, refuse_build
-from .gateway import Model
+from .exchange import Model
 from .tools import ToolLayer
 from .wire import RESPONSES
 

@@ -16,11 +16,12 @@ from archlab.evalsets import Tool
 from archlab.records import Json
 
 from .attempt import current, refuse_build
-from .gateway import Model
+from .exchange import Model
 from .tools import ToolLayer
 from .wire import RESPONSES
 
 CLIENT_OPTIONS = ("extra_headers", "extra_query", "extra_body")
+OTHER_MODEL = "an agent's model is not the lab's. Give each lab.sdk_model(name)."
 
 
 class LabTool(agents.FunctionTool):
@@ -51,7 +52,13 @@ class LabChatModel(_Checked, agents.OpenAIChatCompletionsModel):
 
 class _NoOtherModels(agents.ModelProvider):
     def get_model(self, model_name: str | None) -> agents.Model:
-        raise refuse_build("an agent's model is not the lab's. Give each lab.sdk_model(name).")
+        raise refuse_build(OTHER_MODEL)
+
+
+class _OnlyLabModels(agents.RunHooks[Any]):
+    async def on_llm_start(self, context: Any, agent: agents.Agent[Any], *_: Any) -> None:
+        if not isinstance(agent.model, _Checked):
+            raise refuse_build(OTHER_MODEL)
 
 
 def sdk_model(
@@ -93,6 +100,8 @@ def agent_conversation(
         tool_not_found_behavior="return_error_to_model",
     )
 
+    hooks = _OnlyLabModels()
+
     async def answer(question: str, memory: Json) -> str:
         last = memory.get("last")
         history: list[Any] = [
@@ -105,6 +114,7 @@ def agent_conversation(
             context=dict(current().case.context),
             max_turns=None,
             run_config=config,
+            hooks=hooks,
         )
         return str(result.final_output or "")
 

@@ -13,13 +13,16 @@ from archlab.evalsets import Assistant, Tool
 from archlab.records import Json, Role, Route, Routing
 
 from .attempt import current, refuse_build
-from .gateway import Gateway, Model
+from .exchange import Model
+from .gateway import Gateway
 from .tools import ToolLayer
 
 if TYPE_CHECKING:
     import agents
     from langchain_core.language_models import BaseChatModel
     from langchain_core.tools import BaseTool
+
+    from .hosted import HostedSocket
 
 Answer = Callable[[str, dict[str, Any]], Awaitable[str]]
 
@@ -67,6 +70,13 @@ class ArmLab:
         from .for_sdk import sdk_tool
 
         return [sdk_tool(tool, self._tools) for tool in tools]
+
+    def hosted_socket(self) -> HostedSocket:
+        from .hosted import HostedSocket
+
+        return HostedSocket(
+            self._gateway, self._models["lead"], self._routing, self._tools, self._assistant
+        )
 
     def name_routing_tools(
         self, transfers: Mapping[str, str] = {}, delegations: Mapping[str, str] = {}

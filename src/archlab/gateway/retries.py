@@ -6,7 +6,6 @@ import random
 
 from archlab.records import NoReply
 
-LONGEST_WAIT_S = 120
 FAILURES_IN_A_ROW_THAT_STOP = 20
 
 

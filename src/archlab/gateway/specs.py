@@ -8,11 +8,10 @@ from urllib.parse import urlsplit
 from dotenv import dotenv_values
 
 from archlab.errors import InputError, unknown
-from archlab.records import Price
+from archlab.records import IDEAL_PRICED_AS, Price
 
 from .wire import CHAT, RESPONSES, Wire
 
-IDEAL_PRICED_AS = "gpt-6.1-sol"
 HIDDEN = "***"
 FORMS = ("ideal", "openai:NAME", "ollama:NAME", "chat:NAME", "replay:RUN")
 

@@ -10,6 +10,8 @@ class Timeline:
         self.latest = 0.0
         self._calls: dict[str, Call] = {}
         self._ready: dict[int, float] = {}
+        # When each tool was asked for, where that was in the middle of a streamed response.
+        self.asked_at: dict[str, float] = {}
 
     def call_behind(self, tool_call_id: str | None) -> Call | None:
         """The model call of this turn that made a tool call."""
@@ -29,6 +31,8 @@ class Timeline:
         self.latest = max(self.latest, end)
 
     def tool_start(self, tool_call_id: str) -> float:
+        if tool_call_id in self.asked_at:
+            return self.asked_at[tool_call_id]
         call = self.call_behind(tool_call_id)
         return call.start_s + (call.seconds or 0) if call else self.latest
 

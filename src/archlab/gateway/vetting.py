@@ -7,7 +7,6 @@ name that the model used, with our own error text.
 
 import json
 import re
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -32,20 +31,23 @@ def vet(reply: Reply, request: Request, attempt: AttemptState, seq: int) -> Repl
         attempt.wire_ids.add(call.id)
         if call.assumed:
             attempt.assumed.add(call.id)
-        arguments = _parse(call.arguments)
+        arguments = parse_arguments(call.arguments)
         call.domains = request.routing.targets(call.name, arguments)
         route = request.routing.route_of(call.name)
         transfers = route is not None and route.kind == "transfer"
         # One spelling, so that both frameworks send the same text back.
         text = json.dumps(arguments or {}, ensure_ascii=False)
-        if error := _reject(call, arguments, request, transfers and transferred):
+        if error := reject(call, arguments, request, transfers and transferred):
             attempt.rejected[call.id] = re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64] or "_", error
         transferred |= transfers and not error
         passed_on.append(ToolCall(call.id, STAND_IN if error else call.name, text))
-    return replace(reply, tool_calls=passed_on, items=[_own_id(i, attempt) for i in reply.items])
+    # No usage: frameworks' own counters are never used, and filling them in costs time.
+    return Reply(reply.text, passed_on, items=[_own_id(item, attempt) for item in reply.items])
 
 
-def _reject(call: ToolCall, arguments: Any, request: Request, second_transfer: bool) -> str | None:
+def reject(
+    call: ToolCall, arguments: Any, request: Request, second_transfer: bool = False
+) -> str | None:
     """The error for the model, if the call may not run."""
     if call.name not in request.tools:
         call.rejected = "unknown_tool"
@@ -70,7 +72,7 @@ def _argument_problem(arguments: Any, request: Request, tool: str) -> str | None
     return str(error.message[:300]) + (f" at {error.json_path}" if error.path else "")
 
 
-def _parse(arguments: str) -> Any:
+def parse_arguments(arguments: str) -> Any:
     try:
         parsed = orjson.loads(arguments)
     except orjson.JSONDecodeError:

@@ -21,12 +21,13 @@ async def run_attempt(bench: Bench, attempt_id: AttemptId, case: Case, sink: Sin
     CURRENT.set(attempt)
     answers: list[str | None] = []
     memory: dict[str, Any] = {}
-    for index in range(len(case.turns)):
-        attempt.begin_turn(index)
-        answers.append(await _answer(bench, attempt, memory))
-        if attempt.halt:
-            break
-    sink(Attempt(attempt_id, attempt.status, attempt.reason, answers))
+    async with attempt.resources:
+        for index in range(len(case.turns)):
+            attempt.begin_turn(index)
+            answers.append(await _answer(bench, attempt, memory))
+            if attempt.halt:
+                break
+    sink(Attempt(attempt_id, attempt.status, attempt.reason, answers, attempt.teams))
     return attempt.spent_usd
 
 

@@ -33,6 +33,7 @@ class Choices:
     seed: int | None = None
     baseline: str | None = None
     run_writes: bool = False
+    paired: bool | None = None
     concurrency: int | None = None
     budget: float | None = None
     judge: str | None = None
@@ -53,7 +54,7 @@ def _design(choices: Choices) -> tuple[Experiment, Config]:
     spec = Spec.parse(choices.model)
     source = Source(evalset=choices.evalset or "support", cases=choices.cases)
     config, config_folder = load_config(choices.config, find_evalset(source.evalset).parent)
-    names = ("repeats", "limit", "seed", "run_writes")
+    names = ("repeats", "limit", "seed", "run_writes", "paired")
     given = {name: value for name in names if (value := getattr(choices, name)) is not None}
     if spec.kind == "replay":
         stored = RunFolder(Path(spec.name))

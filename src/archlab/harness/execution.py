@@ -80,7 +80,7 @@ class Execution:
             self._watcher.progress(done, total)
             # Attempts that reset shared state would trample on each other.
             concurrency = 1 if experiment.evalset.reset else self._start.concurrency
-            await Pool(run, bench.gateway, concurrency, paced=plan.live).run_all(
+            await Pool(run, bench.gateway, concurrency, plan.live, plan.paired).run_all(
                 self._outstanding()
             )
 

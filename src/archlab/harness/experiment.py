@@ -12,7 +12,7 @@ from archlab.errors import InputError
 from archlab.evalsets import Case, EvalSet, draw, load_evalset, validate
 from archlab.gateway.replay import Replay
 from archlab.gateway.specs import HIDDEN, Spec, without_secrets
-from archlab.records import Plan
+from archlab.records import HOSTED, Plan
 from archlab.store import Manifest, RunFolder, Source, Start
 
 from .schedule import schedule_hash
@@ -52,6 +52,11 @@ class Experiment:
         """Arms, cases and settings are the stored run's, unless they are narrowed."""
         old, cwd = stored.manifest.plan, cwd_of(stored)
         names = [*old.arms] if "all" in arch else [arm_named(name, old) for name in arch]
+        if hosted := [name for name in names if old.arms[name].architecture in HOSTED]:
+            raise InputError(
+                f"{hosted[0]} cannot be replayed. Leave it out with --arch, or use `archlab "
+                "report`."
+            )
         source = stored.manifest.source
         if evalset_name:
             source = Source(evalset=_from(cwd, evalset_name))

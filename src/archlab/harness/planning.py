@@ -8,7 +8,7 @@ from archlab.architectures import BUILT_IN, COMPARED_BY_DEFAULT, canonical_name,
 from archlab.errors import InputError, unknown
 from archlab.evalsets import EvalSet, validate
 from archlab.gateway.specs import Spec, without_secrets
-from archlab.records import Arm, ModelSettings, Plan, Price
+from archlab.records import HOSTED, Arm, ModelSettings, Plan, Price
 
 from .config import Config
 
@@ -35,6 +35,14 @@ def make_plan(
         lead, specialist = (
             _settled(s.over(config.settings), spec) for s in (arm.lead, arm.specialist)
         )
+        if arm.architecture in HOSTED and Spec.parse(str(lead.model)).kind not in (
+            "ideal",
+            "openai",
+        ):
+            raise InputError(
+                f"{name} needs OpenAI's hosted mode, which {lead.model} lacks. Use openai:NAME, "
+                "or ideal for a rehearsal."
+            )
         arms[name] = arm.model_copy(update={"lead": lead, "specialist": specialist})
     if not arms:
         raise unknown("architecture", "", ["all", *BUILT_IN])

@@ -21,8 +21,10 @@ class Pool(Generic[Job]):
         gateway: Gateway,
         concurrency: int,
         paced: bool,
+        in_turn: bool = False,
     ) -> None:
-        """`run` does one job and returns what it spent."""
+        """`run` does a job and returns what it spent. `in_turn` runs a group's jobs one by one."""
+        self._in_turn = in_turn
         self._run, self._gateway, self._concurrency, self._paced = run, gateway, concurrency, paced
         self._running: set[asyncio.Task[None]] = set()
         self._changed = asyncio.Event()
@@ -33,19 +35,20 @@ class Pool(Generic[Job]):
         try:
             for group in groups:
                 await self._admit(len(group))
-                for job in group:
+                for jobs in [group] if self._in_turn else [[job] for job in group]:
                     await self._until(lambda: len(self._running) < self._concurrency)
                     await self._quiet_pass()
-                    self._running.add(asyncio.create_task(self._do(job)))
+                    self._running.add(asyncio.create_task(self._do(jobs)))
             await self._until(lambda: not self._running)
         except BaseException as error:
             await self._wind_down(error)
             raise
 
-    async def _do(self, job: Job) -> None:
+    async def _do(self, jobs: Sequence[Job]) -> None:
         try:
-            spent_usd = await self._run(job)
-            self._finished, self._spent_usd = self._finished + 1, self._spent_usd + spent_usd
+            for job in jobs:
+                spent_usd = await self._run(job)
+                self._finished, self._spent_usd = self._finished + 1, self._spent_usd + spent_usd
         except Exception as error:
             self._gateway.stop(error)
         finally:

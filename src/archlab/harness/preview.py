@@ -6,7 +6,7 @@ from pathlib import Path
 
 from archlab.evalsets import Case, EvalSet, draw
 from archlab.metrics import AttemptScore, Scorer, detectable_gain, mean
-from archlab.records import AttemptId, Content, Plan, Record, Trace
+from archlab.records import AttemptId, Content, Frame, Plan, Record, Trace
 
 from .arms import open_bench
 from .attempt import run_attempt
@@ -32,8 +32,8 @@ async def score_in_memory(
         async def run(attempt: AttemptId) -> float:
             trace = Trace(attempt)
 
-            def keep(item: Record | Content) -> None:
-                if not isinstance(item, Content):
+            def keep(item: Record | Content | Frame) -> None:
+                if not isinstance(item, Content | Frame):
                     trace.add(item)
 
             await run_attempt(bench, attempt, scorer.cases[attempt.case], keep)

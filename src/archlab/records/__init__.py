@@ -12,6 +12,8 @@ from .observed import Attempt as Attempt
 from .observed import AttemptId as AttemptId
 from .observed import Call as Call
 from .observed import Content as Content
+from .observed import Fault as Fault
+from .observed import Frame as Frame
 from .observed import Grade as Grade
 from .observed import Miss as Miss
 from .observed import Record as Record
@@ -21,6 +23,7 @@ from .observed import ToolCall as ToolCall
 from .observed import ToolRun as ToolRun
 from .observed import Trace as Trace
 from .observed import Usage as Usage
+from .plan import HOSTED as HOSTED
 from .plan import Arm as Arm
 from .plan import Limits as Limits
 from .plan import ModelSettings as ModelSettings
@@ -30,6 +33,8 @@ from .plan import Role as Role
 from .plan import Share as Share
 from .plan import Slips as Slips
 from .plan import Strict as Strict
+from .price import IDEAL_PRICED_AS as IDEAL_PRICED_AS
 from .price import Price as Price
 from .routing import Route as Route
 from .routing import Routing as Routing
+from .team import Team as Team

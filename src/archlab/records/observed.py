@@ -3,7 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from .team import Team
+
 Status = Literal["ok", "capped", "failed", "provider_error"]
+# "broken_off" is a streamed response that failed or never ended.
+Fault = Literal["empty", "cut_off", "broken_off"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,8 +100,10 @@ class Call:
     cacheable_tokens: int | None = None
     # What the budget set aside because the cost is unknown.
     held_usd: float = 0.0
-    fault: Literal["empty", "cut_off"] | None = None
+    fault: Fault | None = None
     oddity: Literal["prompt_cut", "unparsed_call"] | None = None
+    # A hosted team's response, which covers an unknown number of model calls by several agents.
+    team: bool = False
     kind: Literal["call"] = "call"
 
     @property
@@ -129,10 +135,22 @@ class Attempt:
     status: Status
     reason: str | None
     answers: list[str | None]
+    teams: list[Team] = field(default_factory=list)
     kind: Literal["attempt"] = "attempt"
 
 
 Record = Sent | Miss | Call | ToolRun | Attempt
+
+
+@dataclass(slots=True)
+class Frame:
+    """One WebSocket event of a hosted attempt, as it went or came."""
+
+    attempt: AttemptId
+    direction: Literal["sent", "received"]
+    # Since the socket opened.
+    at_s: float
+    event: dict[str, Any]
 
 
 class Content(NamedTuple):

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat
 
 from .price import Price
 
+HOSTED = ("hosted", "hosted-single")
 Role = Literal["lead", "specialist"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -39,6 +40,8 @@ class ModelSettings(Strict):
     base_url: str | None = None
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     reasoning_effort: str | None = None
+    verbosity: str | None = None
+    prompt_cache: bool | None = None
     max_output_tokens: PositiveInt | None = None
 
     def over(self, defaults: "ModelSettings") -> "ModelSettings":
@@ -93,6 +96,8 @@ class Plan(Strict):
     prices: dict[str, Price | None] = Field(default_factory=dict)
     # The figures come from the ideal model, directly or through a replay of it.
     modelled: bool = False
+    # The study: a case's arms run one after the other, so that they never compete.
+    paired: bool = False
     run_writes: bool = False
     tracing: bool = False
 

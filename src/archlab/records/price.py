@@ -4,6 +4,8 @@ from pydantic import BaseModel, ConfigDict, NonNegativeFloat
 
 from .observed import Usage
 
+IDEAL_PRICED_AS = "gpt-6.1-sol"
+
 
 class Price(BaseModel):
     """US dollars per million tokens. Cache rates default to the input rate."""

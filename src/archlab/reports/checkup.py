@@ -3,7 +3,7 @@
 from archlab.evalsets import CheckReport
 
 from .formats import counted, number, plain
-from .tables import Table
+from .table import Table
 from .terminal import console, print_lines, print_table
 
 

@@ -11,7 +11,7 @@ from archlab.records import Json
 from .evidence import differences
 from .formats import counted, listed, points
 from .run import Run, questions
-from .tables import Table
+from .table import Table
 
 
 @dataclass(frozen=True)

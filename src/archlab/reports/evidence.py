@@ -7,7 +7,7 @@ from archlab.metrics import TESTED, Comparison, Difference, calls_beyond_floor
 
 from .formats import UNKNOWN, number, percent, points, seconds, times, usd
 from .run import Run
-from .tables import Table
+from .table import Table
 
 NAMES = {
     "pass_rate": "pass rate, points",
@@ -38,7 +38,11 @@ def differences(title: str, comparisons: Mapping[str, Comparison], modelled: boo
     rows = []
     for arm, compared in comparisons.items():
         rows.append([arm])
-        rows += (_tested_row(name, compared) for name in TESTED if name in compared.figures)
+        rows += (
+            _tested_row(name, compared)
+            for name, gap in compared.figures.items()
+            if name in TESTED or gap.p is not None
+        )
     footnote = (
         "Sign-flip tests on per-case means. p is Holm-adjusted over all rows; the intervals are "
         "not."
@@ -157,6 +161,30 @@ def agents(run: Run) -> Table:
         busiest = sorted(own, key=lambda item: (-(item[1][1] or 0), item[0]))[:MOST_AGENTS]
         rows += [[arm], *([agent, *map(number, sums)] for agent, sums in busiest)]
     return Table("Tokens by agent", ["agent", "calls", "input", "output"], rows)
+
+
+def teams(run: Run) -> Table:
+    rows = [
+        [
+            arm,
+            ", ".join(f"{size} ({n})" for size, n in s.team_sizes.items()),
+            number(s.team_depth),
+            ", ".join(f"{name} {n:,}" for name, n in s.hosted_actions.items()) or "none",
+        ]
+        for arm, s in run.arms.items()
+        if s.team_sizes and arm not in run.unsplit
+    ]
+    footnote = (
+        "The provider hides each agent's usage, so a hosted team's calls and ratios are unknown. "
+        "A subagent counts only if it was spawned and did work."
+    )
+    return Table(
+        "Hosted teams",
+        ["arm", "subagents (turns)", "deepest", "hosted actions"],
+        rows,
+        footnote,
+        prose=True,
+    )
 
 
 def mix(run: Run, weights: Mapping[str, float]) -> Table:

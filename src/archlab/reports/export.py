@@ -7,6 +7,7 @@ from . import evidence, tables
 from .formats import markdown
 from .notes import headline, notes, provenance
 from .run import FRAMES, Run
+from .study import study_tables
 
 TEXT_COLUMNS = ["question", "answer", "text", "arguments", "result", "faults", "fact", "reason"]
 # Spreadsheets run a cell that starts with one of these.
@@ -18,9 +19,11 @@ def comparison_tables(
 ) -> list[tables.Table]:
     every = [
         tables.overall(run),
-        tables.by_shape(run),
+        *([] if run.plan.paired else [tables.by_shape(run)]),
         *([evidence.mix(run, mix)] if mix else []),
         tables.coordination(run),
+        evidence.teams(run),
+        *(study_tables(run) if run.plan.paired else []),
         evidence.reliability(run),
         evidence.findings(run, with_text),
         evidence.against_baseline(run),

@@ -55,6 +55,8 @@ def _attempts(run: Run) -> Iterator[Json]:
             row = {name: getattr(score, name) for name in score.__slots__}
             row["latency_s"] = total(row.pop("latencies_s"))
             row["findings"] = ";".join(dict.fromkeys(finding.kind for finding in score.findings))
+            teams, _ = row.pop("teams"), row.pop("grade_scores")
+            row["subagents"] = max((len(team.subagents) for team in teams), default=None)
             buckets = row.pop("buckets")._asdict()
             yield {**row, "tags": ";".join(run.cases[score.case].tags), **_bucket_columns(buckets)}
 

@@ -20,7 +20,7 @@ from archlab.records import Share, Strict
 from .diff import Diff
 from .formats import markdown, plain
 from .run import Run
-from .tables import Table
+from .table import Table
 
 OUTCOME = {True: "PASS", False: "FAIL", None: "CANNOT TELL"}
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from archlab.metrics import NO_PARSER, PROMPT_CUT, Spend
+from archlab.records import HOSTED, IDEAL_PRICED_AS
 
 from .formats import counted, usd
 from .run import Run
@@ -23,11 +24,12 @@ def headline(run: Run) -> str:
 
 def provenance(run: Run) -> str:
     if run.plan.modelled:
-        priced = sorted({spec.partition(":")[2] or "gpt-6.1-sol" for spec in run.plan.prices})
+        priced = sorted({spec.partition(":")[2] or IDEAL_PRICED_AS for spec in run.plan.prices})
         slips = (
             "with planted slips" if run.plan.slips.planted else "on a model that makes no mistakes"
         )
-        return (
+        hosted = any(arm.architecture in HOSTED for arm in run.plan.arms.values())
+        return "A rehearsal: hosted arms ran against a stand-in, not the service. " * hosted + (
             f"Modelled, not measured: each architecture's floor {slips}. Tokens are estimated from "
             f"length and priced as {' and '.join(priced)}."
         )
@@ -86,7 +88,9 @@ def _unknowns(run: Run) -> Iterator[str]:
             "resume`, or `archlab report` with --judge."
         )
     if run.plan.modelled:
-        lacking = {s.case for s in scores if None in (s.calls, s.tokens, s.coordination_ratio)}
+        lacking = {
+            s.case for s in scores if None in (s.tokens, 0 if s.teams else s.coordination_ratio)
+        }
         if lacking:
             yield (
                 f"Part of the floor is unknown for {counted(len(lacking), 'case')}, for want of "
@@ -122,7 +126,7 @@ def _money(run: Run) -> Iterator[str]:
 
 
 def _spent(spend: Spend) -> str:
-    calls = counted(spend.calls, "call")
+    calls = f"{spend.calls:,} {'reply' if spend.calls == 1 else 'replies'}"
     if not spend.unknown_cost_calls:
         return f"{usd(spend.known_usd)} on {calls}"
     if not spend.known_usd:

@@ -14,6 +14,7 @@ from archlab.architectures import UNSPLIT, arm_named
 from archlab.errors import InputError, unknown
 from archlab.evalsets import Case, read_cases
 from archlab.metrics import (
+    TESTED,
     ArmSummary,
     AttemptScore,
     Comparison,
@@ -29,6 +30,7 @@ from archlab.metrics import (
 from archlab.records import Json, Trace
 from archlab.store import RunFolder
 
+from .study import study_json
 from .verdict import Verdict, verdict
 
 if TYPE_CHECKING:
@@ -104,7 +106,9 @@ class Run:
         pairs = {
             arm: (scores, baseline) for arm, scores in self.scores.items() if arm != self.baseline
         }
-        return compare_pairs(pairs, self.plan.modelled)
+        return compare_pairs(
+            pairs, self.plan.modelled, (*TESTED, "time") if self.plan.paired else TESTED
+        )
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -161,6 +165,7 @@ class Run:
             "baseline": self.baseline,
             "comparisons": {arm: asdict(compared) for arm, compared in self.comparisons.items()},
             "verdict": asdict(self.verdict),
+            **({"study": study_json(self)} if self.plan.paired else {}),
             "spend": spent(self.tally.spend),
             "abandoned": spent(self.tally.abandoned),
             "judge": spent(self.judge_spend),

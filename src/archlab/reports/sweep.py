@@ -11,7 +11,7 @@ from archlab.metrics import Comparison, break_even
 from archlab.records import Json
 
 from .formats import UNKNOWN, counted, times
-from .tables import Table
+from .table import Table
 
 if TYPE_CHECKING:
     from pandas import DataFrame

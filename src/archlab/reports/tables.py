@@ -1,7 +1,4 @@
-"""The comparison as tables of text, for the terminal, Markdown and the HTML report alike."""
-
-from collections.abc import Sequence
-from dataclasses import dataclass
+"""The main tables of a comparison."""
 
 from archlab.metrics import (
     DEFAULT_LINE,
@@ -12,38 +9,12 @@ from archlab.metrics import (
     summarize,
 )
 
-from .formats import markdown, number, percent, seconds, usd
+from .formats import number, percent, seconds, usd
 from .run import Run
+from .table import Table as Table
 
 GATE = {True: "pass", False: "FAIL", None: "?"}
 CHEAPEST, CANNOT_SERVE = "*", "†"
-
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    columns: list[str]
-    # A row with one cell is a heading.
-    rows: list[list[str]]
-    footnote: str = ""
-    # Its cells are words that wrap, not figures that line up.
-    prose: bool = False
-
-    def as_markdown(self) -> str:
-        def line(cells: Sequence[str]) -> str:
-            return "| " + " | ".join([*cells, *[""] * (len(self.columns) - len(cells))]) + " |"
-
-        rows = [
-            [f"**{markdown(row[0])}**"] if len(row) == 1 else [*map(markdown, row)]
-            for row in self.rows
-        ]
-        rule = [":--", *[":--" if self.prose else "--:"] * (len(self.columns) - 1)]
-        lines = [
-            f"### {markdown(self.title)}",
-            "",
-            *map(line, [[*map(markdown, self.columns)], rule, *rows]),
-        ]
-        return "\n".join([*lines, "", markdown(self.footnote)]).strip() + "\n"
 
 
 def overall(run: Run) -> Table:

@@ -35,7 +35,7 @@ def steps(run: Run, turn: TurnScore) -> list[Step]:
     calls = [
         Step(
             c.agent,
-            c.fault or turn.buckets[c.seq],
+            c.fault or ("team" if c.team else turn.buckets[c.seq]),
             c.start_s,
             c.seconds,
             _said(run, c),
@@ -92,6 +92,10 @@ def _turn_lines(run: Run, trace: Trace, turn: TurnScore) -> Iterator[tuple[str, 
         yield (
             "dim" * (step.kind == "tool"),
             f"{when}  {step.who} ({step.kind}): {' '.join(step.text.split())}",
+        )
+    for team in trace.end.teams[turn.index : turn.index + 1] if trace.end else ():
+        yield from (
+            ("", f"subagent {path}: {team.work[path]} items of work") for path in team.subagents
         )
     problems = [*turn.faults]
     problems += [

@@ -199,6 +199,11 @@ def _caching(run: Run) -> Iterator[str]:
 
 
 def _caveats(run: Run) -> Iterator[str]:
+    if run.plan.modelled and any(arm.architecture == "hosted" for arm in run.plan.arms.values()):
+        yield (
+            "The hosted figures only rehearse the protocol. They forecast nothing about the "
+            "service."
+        )
     if not run.unsplit:
         yield "Without single, this run cannot tell whether to split at all."
     drafted = Counter(case.model_labelled for case in run.cases.values() if case.model_labelled)

@@ -14,7 +14,7 @@ from archlab.records import AttemptId, Content, Grade, Record, Trace
 from .manifest import FORMAT, Labels, Manifest, Start
 
 MANIFEST, LABELS = "manifest.json", "evalset.json"
-RECORDS, JUDGE_RECORDS = "records.jsonl", "judge.jsonl"
+RECORDS, JUDGE_RECORDS, JOURNAL = "records.jsonl", "judge.jsonl", "journal.jsonl"
 CONTENTS, GRADES, STARTS = "contents.jsonl", "grades.jsonl", "starts.jsonl"
 ANY_RECORD: Any = Annotated[Record, Field(discriminator="kind")]
 

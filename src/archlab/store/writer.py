@@ -11,11 +11,12 @@ import orjson
 from filelock import FileLock, Timeout
 
 from archlab.errors import InputError, RunStopped
-from archlab.records import Content, Grade, Record
+from archlab.records import Content, Frame, Grade, Record
 
 from .folder import (
     CONTENTS,
     GRADES,
+    JOURNAL,
     JUDGE_RECORDS,
     LABELS,
     MANIFEST,
@@ -92,17 +93,19 @@ class RunWriter:
         if path.is_file() or names - leftovers:
             raise InputError(f"{path} is not an empty folder. Choose another --out.")
 
-    def add(self, item: Record | Content | Grade | Start) -> None:
+    def add(self, item: Record | Content | Frame | Grade | Start) -> None:
         if isinstance(item, Content):
             if (key := int(item.hash, 16)) not in self._stored:
                 self._append(CONTENTS, item)
                 self._stored.add(key)
+        elif isinstance(item, Frame):
+            self._append(JOURNAL, item)
         elif isinstance(item, Start):
             self._append(STARTS, item.model_dump(mode="json"))
         else:
             self._append(GRADES if isinstance(item, Grade) else RECORDS, item)
 
-    def add_for_judge(self, item: Record | Content) -> None:
+    def add_for_judge(self, item: Record | Content | Frame) -> None:
         if isinstance(item, Content):
             self.add(item)
         else:

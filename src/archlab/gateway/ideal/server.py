@@ -18,10 +18,12 @@ from .model import IdealModel
 class IdealServer:
     """Override `respond` to plant a fault of the server, or `reply_to` for one of the model."""
 
-    def __init__(self, evalset: EvalSet, slips: Slips | None = None, delay_s: float = 0) -> None:
-        self.model = IdealModel(evalset, slips or Slips(), seed=0)
+    def __init__(
+        self, evalset: EvalSet, model: IdealModel | None = None, delay_s: float = 0
+    ) -> None:
+        self.model = model or IdealModel(evalset, Slips(), seed=0)
         self.delay_s = delay_s
-        assistant = evalset.assistant
+        self.assistant = assistant = evalset.assistant
         self.routing = Routing((domain.name for domain in assistant.domains), assistant.tools)
         self._numbers = count()
         self._turns: dict[str, list[tuple[Case, int]]] = {}
@@ -33,8 +35,7 @@ class IdealServer:
     async def serve(self, port: int = 0) -> AsyncIterator[str]:
         """Yields the base URL."""
         app = web.Application(client_max_size=2**28)
-        app.router.add_post(f"/v1/{CHAT.PATH}", self._handle)
-        app.router.add_post(f"/v1/{RESPONSES.PATH}", self._handle)
+        self.add_routes(app)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.01)
         await runner.setup()
         try:
@@ -42,6 +43,10 @@ class IdealServer:
             yield f"http://127.0.0.1:{runner.addresses[0][1]}/v1"
         finally:
             await runner.cleanup()
+
+    def add_routes(self, app: web.Application) -> None:
+        for wire in (CHAT, RESPONSES):
+            app.router.add_post(f"/v1/{wire.PATH}", self._handle)
 
     async def respond(self, http: web.Request, wire: Wire, body: Json) -> web.StreamResponse:
         due = asyncio.get_running_loop().time() + self.delay_s

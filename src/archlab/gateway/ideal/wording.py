@@ -46,7 +46,7 @@ def words_before_transfer(now: Situation) -> str:
     history = [message.text for message in now.request.messages]
     unsaid = [f for f in now.script.turn.facts if _seen(f, held) and not _seen(f, history)]
     marks = [need.mark for need in now.own if not need.call and now.script.marks_reports]
-    return " ".join([_share(now, unsaid), *marks]).strip()
+    return " ".join([_share(now, unsaid) if unsaid else "", *marks]).strip()
 
 
 def brief(now: Situation) -> str:

@@ -33,6 +33,10 @@ def apply_settings(body: Json, settings: ModelSettings) -> None:
         body["temperature"] = settings.temperature
     if settings.reasoning_effort is not None:
         body["reasoning"] = {"effort": settings.reasoning_effort}
+    if settings.verbosity is not None:
+        body["text"] = {**body.get("text", {}), "verbosity": settings.verbosity}
+    if settings.prompt_cache is False:
+        body["prompt_cache_options"] = {"mode": "explicit"}
 
 
 def limit_output(body: Json, tokens: int) -> None:
