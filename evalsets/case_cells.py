@@ -2,6 +2,7 @@
 
 import ast
 import re
+import string
 import warnings
 from contextlib import suppress
 from functools import lru_cache
@@ -17,6 +18,7 @@ BETWEEN_NAMES = re.compile(r"[;,|\n\uff0c\uff1b\u3001]")
 # A comma is too often part of a fact, as in 1,200.
 BETWEEN_PHRASES = re.compile(r"[;\n\uff1b]")
 STARTS_AS_JSON = re.compile(r"""\[\s*["'{\[]|\{\s*["']""")
+USER_ROLES = ("user", "human")
 CALL_KEYS = {
     "tool": "tool name tool_name function",
     "args": "args arguments input_parameters parameters params input tool_input",
@@ -33,7 +35,7 @@ def text(value: Any, field: str) -> str:
         raise InputError(f"`{field}` must be text, not {str(value)[:40]}. Put it in quotes.")
     if isinstance(value, bool):
         return str(value).lower()
-    return "" if value is None else str(value).strip()
+    return "" if value is None else str(value).strip(string.whitespace)
 
 
 def parsed(cell: str) -> Any:
@@ -105,9 +107,6 @@ def user_messages(chat: list[Any]) -> list[str]:
     if not said:
         raise InputError("The chat has no message with the role `user`. Add the question as one.")
     return [_message_text(message.get("content")) for message in said]
-
-
-USER_ROLES = ("user", "human")
 
 
 def _message_text(content: Any) -> str:

@@ -27,6 +27,7 @@ AS_RUBRIC = ("grade", "llm-rubric")
 
 def own_facts(answers: Sequence[str]) -> list[Json]:
     """The fact that accepted answers amount to, if all of them are short."""
+    answers = [answer.strip() for answer in answers]
     if not answers or not all(map(_is_short, answers)):
         return []
     return [{"any_of": [answer.rstrip(STOPS).rstrip() for answer in answers], "computed": True}]

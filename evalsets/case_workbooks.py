@@ -23,6 +23,7 @@ from .case_tables import TOP_ROWS, Header, Unreadable, find_header, no_header, t
 
 EXCEL_ROWS = 1_048_576
 EXCEL_DIGITS = 15
+NO_RESULT = Unreadable("is a formula with no stored result. Open the file in Excel and save it.")
 # Colours, locales, padding and quoting, around what a number format shows.
 DECORATION = re.compile(r'\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|["\\]')
 PLAIN_FORMAT = re.compile(r"([^#0?@]*)([#0,]*[#0])(?:\.(0*)(#*))?([^#0?]*)")
@@ -78,9 +79,6 @@ def _top(sheet: Any) -> list[list[str]]:
 def _cells(sheet: Any, width: int | None) -> Iterator[Any]:
     sheet.reset_dimensions()  # Many writers state a wrong size, which would cut the table short.
     return islice(sheet.iter_rows(max_col=width), EXCEL_ROWS)
-
-
-NO_RESULT = Unreadable("is a formula with no stored result. Open the file in Excel and save it.")
 
 
 def _result(text: str, cell: Any) -> str:

@@ -35,6 +35,7 @@ def contains(text: str, phrase: str) -> bool:
     """Whether `phrase` is in `text` as whole words, whatever the case, spacing and hyphens."""
     haystack, edges = _squash(text)
     needle, _ = _squash(phrase)
+    needle = needle.rstrip(".\u3002") or needle  # A fact typed as a sentence may stand inside one.
     start = haystack.find(needle) if needle else -1
     while start >= 0:
         if start in edges and start + len(needle) in edges:

@@ -1,7 +1,9 @@
 """Reading a case file, and tying its names to the assistant's tools and domains."""
 
+import gc
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from archlab.errors import InputError
@@ -14,6 +16,7 @@ from .case_rows import case_fields
 from .case_source import Row, RowError
 from .cases import Case
 from .labels import Labels
+from .matching import plain
 from .validation import validate
 
 
@@ -23,11 +26,24 @@ def read_cases(
     """The cases in a file of any format. `columns` maps our field names to the file's own."""
     try:
         fields = Columns(columns)
-        cases = list(_cases(read_rows(path, fields), fields, Labels(assistant)))
+        with _collector_paused():
+            cases = list(_cases(read_rows(path, fields), fields, Labels(assistant)))
         fields.check_all_seen()
     except InputError as error:
         raise InputError(_in_file(path, error)) from None
     return cases
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Looking for cycles among cases, which have none, takes over half the time of a large file."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _in_file(path: Path, error: InputError) -> str:
@@ -63,6 +79,6 @@ def _case(row: Row, columns: Columns, labels: Labels, repeats: Counter[str]) -> 
 
 def _stable_id(questions: list[str], repeats: Counter[str]) -> str:
     """From the questions alone, so that it outlasts new labels, new rows and a new order."""
-    stem = f"q-{digest(ascii(questions))[:8]}"
+    stem = f"q-{digest(ascii([plain(question) for question in questions]))[:8]}"
     repeats[stem] += 1
     return stem if repeats[stem] == 1 else f"{stem}-{repeats[stem]}"
