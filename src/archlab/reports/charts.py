@@ -47,7 +47,7 @@ def cost_against_quality(run: Run) -> Chart:
         panels = _spending_panels(run, {f"{spent.name.capitalize()} per case": run.arms})
         return _chart(run, title, panels, f"Beside each: {spent.name} and {_quality(run)}.")
     axes = _axes([one.points[0] for one in series], spent.unit, run.plan.modelled)
-    panel = Plane(title, *axes, f"{spent.name} per case").draw(series)
+    panel = Plane(title, *axes, f"{spent.name} per case").dots(series)
     missing = [arm for arm in run.arms if arm not in {one.label for one in series}]
     unknowns = f" Unknown, and so not drawn: {listed(missing)}." if missing else ""
     return _chart(run, title, [panel], f"Higher and further left is better.{unknowns}")
@@ -154,12 +154,12 @@ def _sweep_panel(swept: Sweep, figure: str) -> Panel:
         if (line := sorted((row["size"], row["ratio"]) for row in known if row["arm"] == arm))
     ]
     x, y = Axis.over(swept.sizes), Axis.over([1, *(row["ratio"] for row in known)], "{}x")
-    margin = 16 + max(width_of(shortened(arm)) for arm in swept.comparisons)
+    margin = 20 + max(width_of(shortened(arm)) for arm in swept.comparisons)
     plane = Plane(f"Cost over {swept.baseline}, {COSTS[figure]}", x, y, swept.unit, margin)
     plane.rule((0, 1), (x.ticks[-1], 1))
     if swept.varied == "instructions" and x.ticks[-1] >= RULE_OF_THUMB:
         plane.rule((RULE_OF_THUMB, 0), (RULE_OF_THUMB, y.ticks[-1]))
-    return plane.draw(series)
+    return plane.lines(series)
 
 
 def _spending_panels(run: Run, groups: Mapping[str, Mapping[str, ArmSummary]]) -> list[Panel]:
@@ -178,9 +178,9 @@ def _on_one_scale(groups: Mapping[str, Sequence[Row]], unit: str) -> list[Panel]
 
 
 def _spending(run: Run) -> _Spending:
-    """Tokens if they place an arm that cost cannot."""
-    unpriced = (COST.of(s) is None and TOKENS.of(s) is not None for s in run.arms.values())
-    return TOKENS if any(unpriced) else COST
+    """Tokens if they place an arm that cost cannot, or if the model is free."""
+    costs = [COST.of(s) for s in run.arms.values() if TOKENS.of(s) is not None]
+    return TOKENS if None in costs or not any(costs) else COST
 
 
 def _note(spent: _Spending, summary: ArmSummary) -> str:

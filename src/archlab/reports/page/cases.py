@@ -97,6 +97,8 @@ class Cases:
 
     def _totals(self, score: AttemptScore) -> Json:
         calls = "? calls" if score.calls is None else counted(score.calls, "call")
+        if spawned := sum(len(team.subagents) for team in score.teams):
+            calls += f" · {counted(spawned, 'subagent')}"
         cost = "cost ?" if score.cost_usd is None else usd(score.cost_usd)
         turns = len(self.run.cases[score.case].turns)
         scope = f"All {turns} turns: " * (turns > 1)

@@ -12,7 +12,7 @@ PALETTE = (
 )
 # They differ in lightness, and the two that a split adds share a hue that no arm has.
 BUCKETS = {"routing": "#8250c8", "work": "#a3adb8", "answer": "#27313b", "relay": "#d5c3f0"}
-STEPS = {**BUCKETS, "tool": "#6b7785"}
+STEPS = {**BUCKETS, "tool": "#6b7785", "team": "#4a6076"}
 OTHER_STEP = "#b42318"
 
 

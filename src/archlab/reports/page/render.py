@@ -11,10 +11,12 @@ from importlib.resources import files
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from .. import charts, evidence, tables
+from .. import charts, evidence
+from ..export import comparison_tables
 from ..formats import counted, plain
 from ..notes import headline, notes, provenance
 from ..run import Run
+from ..tables import Table
 from .cases import LONGEST_TEXT, Cases
 from .colours import arm_colours
 from .selection import MOST_CALLS, MOST_CASES, Selection, select
@@ -27,7 +29,8 @@ def render(run: Run, mix: Mapping[str, float] | None, with_text: bool) -> str:
         .get_template("report.html.jinja")
         .render(
             run=run,
-            mix=mix,
+            tables=_tables(run, mix, with_text),
+            agents=evidence.agents(run),
             headline=headline(run),
             provenance=provenance(run),
             notes=notes(run, with_text),
@@ -37,6 +40,15 @@ def render(run: Run, mix: Mapping[str, float] | None, with_text: bool) -> str:
         )
     )
     return plain(page)
+
+
+def _tables(run: Run, mix: Mapping[str, float] | None, with_text: bool) -> dict[str, Table]:
+    """By title. The template fills in the findings' cases, as links."""
+    tables = comparison_tables(run, mix, with_text=False)
+    numbers = {} if with_text else {case: f"case {n}" for n, case in enumerate(run.cases, 1)}
+    for row in (row for table in tables if table.columns[0] == "case" for row in table.rows):
+        row[0] = numbers.get(row[0], row[0])
+    return {table.title: table for table in tables}
 
 
 def _omissions(run: Run, selection: Selection, with_text: bool) -> Iterator[str]:
@@ -63,8 +75,7 @@ def _environment() -> Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {"code": _code, "digest": _digest, "groups": _groups}
-    environment.globals |= {"charts": charts, "evidence": evidence, "tables": tables}
-    environment.globals |= {"asset": _asset, "longest_text": LONGEST_TEXT}
+    environment.globals |= {"charts": charts, "asset": _asset, "longest_text": LONGEST_TEXT}
     return environment
 
 
@@ -81,9 +92,9 @@ def _code(sentence: str) -> Markup:
     return Markup(re.sub("`(archlab [^`]+)`", r"<code>\1</code>", str(escape(sentence))))
 
 
-def _groups(table: tables.Table) -> list[tables.Table]:
+def _groups(table: Table) -> list[Table]:
     """One table for each heading that has rows."""
-    groups: list[tables.Table] = []
+    groups: list[Table] = []
     for row in table.rows:
         if len(row) == 1:
             groups.append(replace(table, title=row[0], rows=[], footnote=""))

@@ -9,6 +9,8 @@ from archlab.metrics import AttemptScore
 from ..run import Run
 
 MOST_CASES, MOST_CALLS, MOST_EXAMPLES = 10_000, 25_000, 3
+# What an attempt counts for if its calls are unknown.
+USUAL_CALLS_A_TURN = 5
 Round = tuple[str, int]
 
 
@@ -50,8 +52,7 @@ def _fitting(ranked: dict[Round, list[AttemptScore]]) -> dict[Round, list[Attemp
         if room <= 0:
             break
         fitting[key] = scores
-        # Where calls are unknown, each turn is taken for one.
-        room -= sum(score.calls or len(score.latencies_s) or 1 for score in scores)
+        room -= sum(s.calls or USUAL_CALLS_A_TURN * max(len(s.latencies_s), 1) for s in scores)
     return fitting
 
 

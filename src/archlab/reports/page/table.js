@@ -14,8 +14,9 @@ function matches(row, { text, tag, arm, outcome, finding, disagree }) {
   const cells = row.cells.map(readCell);
   const fits = (cell) =>
     (!outcome || cell.outcomes.includes(outcome)) && (!finding || cell.findings.includes(finding));
+  const texts = [row.name, ...(row.questions ?? [row.preview]).map((place) => pool[place])];
   return (
-    `${row.name}\n${pool[row.preview]}`.toLowerCase().includes(text.trim().toLowerCase()) &&
+    texts.join("\n").toLowerCase().includes(text.trim().toLowerCase()) &&
     (!tag || pool[row.tags].includes(tag)) &&
     (!disagree || armsDisagree(cells)) &&
     (arm ? [cells[arm]] : cells).some(fits)
@@ -100,7 +101,8 @@ function followAddress() {
 }
 
 function forgetCase() {
-  if (!dialog.open && location.hash.startsWith("#case=")) history.replaceState(null, "", "#_");
+  const [file, address] = location.href.split("#");
+  if (!dialog.open && address?.startsWith("case=")) history.replaceState(null, "", file);
 }
 
 function turnPage(by) {

@@ -69,7 +69,8 @@ function card(attempt, arm, index, ticks) {
 
 function turnSection(row, attempts, index, ticks) {
   const missed = attempts.filter((attempt) => attempt?.turns[index]?.passed === false).length;
-  const flag = missed && make("span", "outcome bad", `✕ in ${missed} of ${attempts.length}`);
+  const ran = attempts.filter(Boolean).length;
+  const flag = missed && make("span", "outcome bad", `✕ in ${missed} of ${ran} arms`);
   const number = make("span", "eyebrow", `Turn ${index + 1} of ${row.questions.length}`);
   const summary = make("summary", "", number, flag, make("p", "", pool[row.questions[index]]));
   const section = make("details", "turn", summary);
