@@ -9,16 +9,16 @@ from typing import Any
 from archlab.errors import InputError, unknown
 
 from .assistant import Assistant, Domain
+from .casefiles.reader import read_cases
 from .documents import read_text, read_yaml
-from .fingerprint import data_files, hashes, server_files
-from .imports import UserCode
-from .listings import Listing, ToolSources, at
 from .loaded import EvalSet as EvalSet
-from .modules import USER_MODULES
-from .names import domain_names
-from .resolve import read_cases
 from .spec import EvalSetFile, Section
-from .toolbox import Toolbox, build_toolbox
+from .tools.listings import Listing, ToolSources, at
+from .tools.names import domain_names
+from .tools.toolbox import Toolbox, build_toolbox
+from .usercode.fingerprint import data_files, hashes, server_files
+from .usercode.imports import UserCode
+from .usercode.modules import USER_MODULES
 from .validation import validate
 
 BUNDLED = Path(str(files("archlab.evalsets"))) / "bundled"
@@ -86,7 +86,9 @@ def _assistant(spec: EvalSetFile, folder: Path, names: dict[str, str], box: Tool
         for label, entry in spec.domains.items()
     )
     name = spec.name or folder.name
-    return Assistant(name, _instructions(spec, folder), box.tools_of(None), domains, spec.answer_schema)
+    return Assistant(
+        name, _instructions(spec, folder), box.tools_of(None), domains, spec.answer_schema
+    )
 
 
 def _instructions(section: Section, folder: Path) -> str:

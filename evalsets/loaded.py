@@ -10,8 +10,8 @@ from archlab.errors import unknown
 
 from .assistant import Assistant, Domain, Tool
 from .cases import Case
-from .functions import ToolCode
 from .spec import Descriptions
+from .tools.code import ToolCode
 
 
 @dataclass(frozen=True)

@@ -26,10 +26,10 @@ SCALARS = {
 
 def parse_yaml(text: str) -> Any:
     _check_growth(text)
-    return yaml.load(text, _Loader)
+    return yaml.load(text, StrictLoader)
 
 
-class _Loader(SafeLoader):
+class StrictLoader(SafeLoader):
     yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
         None: [(TAG + kind, re.compile(rf"(?:{form})\Z")) for kind, form in SCALARS.items()]
     }
@@ -71,7 +71,7 @@ def _check_growth(text: str) -> None:
     """Measure the document from its events, before anything is built from it."""
     parents, aliased = [_Extent()], 0
     anchors: dict[str | None, _Extent] = {}
-    for event in yaml.parse(text, _Loader):
+    for event in yaml.parse(text, StrictLoader):
         if isinstance(event, yaml.CollectionStartEvent):
             parents.append(_Extent(event.anchor))
             _check_limits(event, len(parents), aliased)

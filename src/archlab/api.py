@@ -61,6 +61,8 @@ def compare(
     seed: int | None = None,
     baseline: str | None = None,
     concurrency: int | None = None,
+    scheduler: str | None = None,
+    workers: int | None = None,
     budget: float | None = None,
     judge: str | None = None,
     judge_base_url: str | None = None,
@@ -85,6 +87,8 @@ def compare(
         baseline=baseline,
         run_writes=run_writes,
         concurrency=concurrency,
+        scheduler=scheduler,
+        workers=workers,
         budget=budget,
         judge=judge,
         judge_base_url=judge_base_url,
@@ -98,10 +102,18 @@ def resume(
     base_url: str | None = None,
     budget: float | None = None,
     concurrency: int | None = None,
+    scheduler: str | None = None,
+    workers: int | None = None,
     watcher: Watcher | None = None,
 ) -> Run:
     """Finish a run that stopped, and try again the attempts that the provider failed."""
-    choices = Choices(base_url=base_url, budget=budget, concurrency=concurrency)
+    choices = Choices(
+        base_url=base_url,
+        budget=budget,
+        concurrency=concurrency,
+        scheduler=scheduler,
+        workers=workers,
+    )
     resume_run(Path(path), choices, watcher or Printing())
     return _reported(Path(path))
 

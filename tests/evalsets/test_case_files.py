@@ -17,8 +17,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from archlab.errors import InputError
-from archlab.evalsets import Assistant, Case, Domain, ExpectedCall, Fact, Tool, Turn, read_cases
-from archlab.evalsets.case_writer import write_cases
+from archlab.evalsets import (
+    Assistant,
+    Case,
+    Domain,
+    ExpectedCall,
+    Fact,
+    Tool,
+    Turn,
+    load_evalset,
+    read_cases,
+)
+from archlab.evalsets.casefiles.writer import write_cases
 
 PUBLIC = Path(__file__).resolve().parents[3] / "shared" / "data" / "case-files"
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=50)
@@ -209,11 +219,11 @@ def test_refusals_name_the_file_the_row_and_the_fix(kind, content, message):
 
 
 def test_limits(monkeypatch):
-    monkeypatch.setattr("archlab.evalsets.case_source.MOST_CASES", 2)
+    monkeypatch.setattr("archlab.evalsets.casefiles.source.MOST_CASES", 2)
     with pytest.raises(InputError, match="over 2 cases"):
         read("question\na\nb\nc")
     packed = workbook(cases=[["question"], ["a" * 30_000]])
-    monkeypatch.setattr("archlab.evalsets.case_source.MOST_BYTES", 2 * len(packed))
+    monkeypatch.setattr("archlab.evalsets.casefiles.source.MOST_BYTES", 2 * len(packed))
     for name, content in {"cases.xlsx": packed, "cases.csv": "a" * 30_000}.items():
         with pytest.raises(InputError, match="MB"):
             read(content, name)
@@ -390,3 +400,23 @@ def test_junk_loads_or_is_refused(key, value):
         read(json.dumps({"question": "Q", key: value}), "cases.jsonl")
     with suppress(InputError):
         read(table(["input", key], ["Q", json.dumps(value)]))
+
+
+def test_a_cell_merged_over_several_rows_holds_for_each(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Cases"],
+        ["question", "expected_tools"],
+        ["One?", "get_ticket"],
+        ["Two?"],
+        ["Three?"],
+    ):
+        book.active.append(row)
+    book.active.merge_cells("A1:B1")
+    book.active.merge_cells("B3:B4")
+    book.save(tmp_path / "merged.xlsx")
+    cases = load_evalset("support", tmp_path / "merged.xlsx").cases
+    assert [case.turns[0].calls and case.turns[0].calls[0].tool for case in cases] == [
+        "get_ticket",
+        "get_ticket",
+        None,
+    ]

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from archlab.evalsets import load_evalset
-from archlab.evalsets.checks import MOST_FINDINGS_OF_A_KIND, CheckReport, check
+from archlab.evalsets.checkup.check import MOST_FINDINGS_OF_A_KIND, CheckReport, check
 
 SCHEMA = {"type": "object", "properties": {"code": {"type": "string"}}, "required": ["code"]}
 TRACK = {"name": "track", "description": "Latest carrier scan.", "parameters": SCHEMA}
@@ -86,7 +86,7 @@ def test_the_providers_limit_on_tools_is_reported_as_such(tmp_path, extra, findi
 @pytest.mark.parametrize(
     ("change", "kinds"),
     [
-        ({"calls": [CALL | {"args": {"code": 9}}]}, ["bad_arguments"]),
+        ({"calls": [CALL | {"args": {"code": ["Z9"]}}]}, ["bad_arguments"]),
         ({"calls": [CALL | {"result": "In York"}]}, ["fact_without_source"]),
         ({"calls": [{"tool": "track"}]}, []),
         ({"facts": ["30 days"], "answer": "30 days."}, []),

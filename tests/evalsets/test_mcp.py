@@ -12,7 +12,7 @@ from starlette.responses import Response
 
 from archlab.errors import InputError, RunStopped
 from archlab.evalsets import EvalSet, load_evalset
-from archlab.evalsets.functions import ToolFailed
+from archlab.evalsets.tools.code import ToolFailed
 
 SERVER = '''
 import asyncio, os

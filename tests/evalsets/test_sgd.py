@@ -6,7 +6,7 @@ import pytest
 
 from archlab.errors import InputError
 from archlab.evalsets import fitting_domains, load_evalset
-from archlab.evalsets.sgd import Imported, import_sgd
+from archlab.evalsets.sgd.importer import Imported, import_sgd
 
 SAMPLE = Path(__file__).resolve().parents[3] / "shared" / "data" / "sgd"
 

@@ -4,7 +4,7 @@ import pytest
 
 from archlab.errors import InputError
 from archlab.evalsets import load_evalset, read_yaml, validate
-from archlab.evalsets.checks import check
+from archlab.evalsets.checkup.check import check
 from archlab.evalsets.starter import write_starter
 from archlab.records import Arm
 

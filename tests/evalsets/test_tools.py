@@ -10,8 +10,8 @@ import pytest
 
 from archlab.errors import InputError
 from archlab.evalsets import EvalSet, import_object, load_evalset
-from archlab.evalsets.checks import check
-from archlab.evalsets.functions import ToolFailed
+from archlab.evalsets.checkup.check import check
+from archlab.evalsets.tools.code import ToolFailed
 
 
 def load(folder: Path, files: dict[str, str], *references: str) -> EvalSet:

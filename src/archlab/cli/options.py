@@ -48,3 +48,9 @@ Out = Annotated[
 Seed = Annotated[
     int | None, Option(metavar="N", help="Decides the draw and the order. [default: 0]")
 ]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run attempts on this Dask cluster.")
+]
+Workers = Annotated[
+    int | None, Option(metavar="N", min=1, help="Run attempts on this many local Dask workers.")
+]

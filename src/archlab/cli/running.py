@@ -31,6 +31,8 @@ def compare(
     seed: options.Seed = None,
     baseline: options.Baseline = None,
     concurrency: options.Concurrency = None,
+    scheduler: options.Scheduler = None,
+    workers: options.Workers = None,
     budget: options.Budget = None,
     judge: options.Judge = None,
     judge_base_url: options.JudgeBaseUrl = None,
@@ -51,6 +53,7 @@ def compare(
             limit=limit, seed=seed, baseline=baseline,
             concurrency=concurrency, budget=budget, judge=judge,
             judge_base_url=judge_base_url, run_writes=run_writes, out=out, watcher=watcher,
+            scheduler=scheduler, workers=workers,
         ),
         as_json,
     )  # fmt: skip
@@ -62,6 +65,8 @@ def resume(
     budget: options.Budget = None,
     base_url: options.BaseUrl = None,
     concurrency: options.Concurrency = None,
+    scheduler: options.Scheduler = None,
+    workers: options.Workers = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Finish a run that stopped, and retry what the provider failed."""
@@ -71,7 +76,13 @@ def resume(
 
     finished = watch(
         lambda watcher: api.resume(
-            run, base_url=base_url, budget=budget, concurrency=concurrency, watcher=watcher
+            run,
+            base_url=base_url,
+            budget=budget,
+            concurrency=concurrency,
+            scheduler=scheduler,
+            workers=workers,
+            watcher=watcher,
         ),
         as_json,
     )

@@ -8,12 +8,9 @@ from pathlib import Path
 from archlab.architectures import BUILT_IN, Answer, find_build
 from archlab.errors import InputError, describe
 from archlab.evalsets import EvalSet
-from archlab.gateway import ArmLab, Budget, Gateway, Models, ToolLayer
+from archlab.gateway import ArmLab, Gateway, Models, ToolLayer
 from archlab.gateway.replay import Replay
-from archlab.records import Limits, Plan
-
-# A replay ends an attempt where the stored run did, whatever order its branches ask in.
-REPLAY_LIMITS = Limits(calls_per_turn=10**9, seconds_per_turn=10**9)
+from archlab.records import Plan
 
 
 @dataclass(frozen=True)
@@ -22,8 +19,6 @@ class Bench:
 
     plan: Plan
     evalset: EvalSet
-    gateway: Gateway
-    models: Models
     arms: dict[str, Answer]
 
 
@@ -32,10 +27,9 @@ async def open_bench(
     plan: Plan,
     evalset: EvalSet,
     cwd: Path,
-    budget: Budget | None = None,
+    gateway: Gateway,
     replay: Replay | None = None,
 ) -> AsyncIterator[Bench]:
-    gateway = Gateway(REPLAY_LIMITS if replay else plan.limits, budget if plan.live else None)
     tools = ToolLayer(evalset.code, plan, replay.tool_result if replay else None)
     async with Models(plan, evalset, replay) as models:
         arms = {}
@@ -53,4 +47,4 @@ async def open_bench(
                 ) from error
             arms[name] = lab.conversation(built, trusted=arm.architecture in BUILT_IN)
         async with nullcontext() if replay else evalset.open():
-            yield Bench(plan, evalset, gateway, models, arms)
+            yield Bench(plan, evalset, arms)

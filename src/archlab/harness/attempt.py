@@ -1,6 +1,7 @@
 """One arm running one case once."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from archlab.errors import InputError, describe
@@ -9,6 +10,8 @@ from archlab.gateway import CURRENT, AttemptEnded, AttemptState, Sink
 from archlab.records import Attempt, AttemptId
 
 from .arms import Bench
+
+RunAttempt = Callable[[AttemptId, Case, Sink], Awaitable[float]]
 
 
 async def run_attempt(bench: Bench, attempt_id: AttemptId, case: Case, sink: Sink) -> float:

@@ -35,6 +35,8 @@ class Choices:
     run_writes: bool = False
     paired: bool | None = None
     concurrency: int | None = None
+    scheduler: str | None = None
+    workers: int | None = None
     budget: float | None = None
     judge: str | None = None
     judge_base_url: str | None = None

@@ -1,20 +1,24 @@
 """Doing whatever a run still lacks: its attempts, then their grades."""
 
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 
 from archlab.gateway import Budget, Gateway, Models
 from archlab.metrics import Spend
-from archlab.records import AttemptId, digest
+from archlab.records import AttemptId, Limits, digest
 from archlab.store import RunFolder, RunWriter, Start
 
 from .arms import open_bench
-from .attempt import run_attempt
+from .attempt import RunAttempt, run_attempt
 from .experiment import Experiment
 from .grading import Grader, function_grader, judge_grader
 from .pool import Pool
 from .schedule import schedule
+
+# A replay ends an attempt where the stored run did, whatever order its branches ask in.
+REPLAY_LIMITS = Limits(calls_per_turn=10**9, seconds_per_turn=10**9)
 
 
 class Watcher:
@@ -29,14 +33,16 @@ class Watcher:
 
 class Execution:
     def __init__(
-        self, experiment: Experiment, start: Start, writer: RunWriter, watcher: Watcher
+        self,
+        experiment: Experiment,
+        start: Start,
+        writer: RunWriter,
+        watcher: Watcher,
+        cluster: str | int | None = None,
     ) -> None:
-        self._experiment, self._start, self._writer, self._watcher = (
-            experiment,
-            start,
-            writer,
-            watcher,
-        )
+        """`cluster` is a Dask scheduler's address, or a number of local workers."""
+        self._experiment, self._start, self._cluster = experiment, start, cluster
+        self._writer, self._watcher = writer, watcher
         self._folder = RunFolder(writer.path)
         self._cases = {case.id: case for case in experiment.cases}
         self._past = _Past.of(self._folder, experiment.plan.live)
@@ -64,25 +70,36 @@ class Execution:
         done, total = len(self._past.finished), len(self._cases) * plan.repeats * len(plan.arms)
         if done == total:
             return
-        budget = self._budget if any(plan.prices.values()) else None
-        async with open_bench(
-            plan, experiment.evalset, experiment.cwd, budget, experiment.replay()
-        ) as bench:
+        budget = self._budget if plan.live and any(plan.prices.values()) else None
+        gateway = Gateway(REPLAY_LIMITS if experiment.replayed else plan.limits, budget)
+        async with self._runner(gateway) as run_one:
 
             async def run(attempt: AttemptId) -> float:
                 nonlocal done
-                spent_usd = await run_attempt(
-                    bench, attempt, self._cases[attempt.case], self._writer.add
-                )
+                spent_usd = await run_one(attempt, self._cases[attempt.case], self._writer.add)
                 self._watcher.progress(done := done + 1, total)
                 return spent_usd
 
             self._watcher.progress(done, total)
             # Attempts that reset shared state would trample on each other.
             concurrency = 1 if experiment.evalset.reset else self._start.concurrency
-            await Pool(run, bench.gateway, concurrency, plan.live, plan.paired).run_all(
-                self._outstanding()
-            )
+            paced = plan.live and not self._cluster
+            await Pool(run, gateway, concurrency, paced, plan.paired).run_all(self._outstanding())
+
+    @asynccontextmanager
+    async def _runner(self, gateway: Gateway) -> AsyncIterator[RunAttempt]:
+        experiment = self._experiment
+        if self._cluster:
+            from .cluster.coordinator import on_cluster
+
+            async with on_cluster(self._cluster, experiment, gateway) as run_attempt_there:
+                yield run_attempt_there
+        else:
+            replay = experiment.replay()
+            async with open_bench(
+                experiment.plan, experiment.evalset, experiment.cwd, gateway, replay
+            ) as bench:
+                yield partial(run_attempt, bench)
 
     async def _grade(self, grader: Grader, gateway: Gateway) -> None:
         pool = Pool(

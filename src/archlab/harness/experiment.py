@@ -115,7 +115,7 @@ class Experiment:
             prompts={
                 name: find_build(arm.architecture, self.cwd)[1] for name, arm in plan.arms.items()
             },
-            versions={package: version(package) for package in PACKAGES},
+            versions=versions(),
             schedule=schedule_hash(plan, self.cases),
             start=start,
         )
@@ -127,17 +127,22 @@ class Experiment:
         return Replay(lambda attempt: traces.get(attempt.key), dict(self.replayed.contents()))
 
 
+def versions() -> dict[str, str]:
+    return {package: version(package) for package in PACKAGES}
+
+
 def cwd_of(folder: RunFolder) -> Path:
     return (folder.path / folder.manifest.source.cwd).resolve()
 
 
 def load_source(source: Source, cwd: Path) -> EvalSet:
     return load_evalset(
-        _found(source.evalset, cwd), Path(_found(source.cases, cwd)) if source.cases else None
+        found_from(source.evalset, cwd),
+        Path(found_from(source.cases, cwd)) if source.cases else None,
     )
 
 
-def _found(name: str, cwd: Path) -> str:
+def found_from(name: str, cwd: Path) -> str:
     return str(cwd / name) if cwd != Path() and (cwd / name).exists() else name
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Coroutine
 from datetime import datetime
+from importlib.util import find_spec
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
@@ -34,6 +35,7 @@ def start_run(choices: Choices, out: Path | None, watcher: Watcher) -> Path:
         concurrency=1 if plan.model.startswith("ollama:") else DEFAULT_CONCURRENCY,
     )
     start = _start(usual, choices, plan, config)
+    cluster = _cluster(choices, experiment)
     path = out or _new_folder(experiment)
     RunWriter.check_unused(path)
     floor = _preview(experiment, watcher)
@@ -44,7 +46,7 @@ def start_run(choices: Choices, out: Path | None, watcher: Watcher) -> Path:
             manifest, Labels(evalset.assistant, experiment.cases, bool(evalset.scorer), floor)
         )
         try:
-            _carry_out(Execution(experiment, start, writer, watcher).finish(), path)
+            _carry_out(Execution(experiment, start, writer, watcher, cluster).finish(), path)
         except InputError:
             writer.discard_if_empty()
             raise
@@ -56,9 +58,10 @@ def resume_run(path: Path, choices: Choices, watcher: Watcher) -> None:
     with RunWriter(path) as writer:
         experiment = Experiment.stored(folder, choices.base_url)
         start = _start(folder.latest_start(), choices, experiment.plan, Config())
+        cluster = _cluster(choices, experiment)
         writer.add(start)
         _announce_budget(experiment.plan, start, watcher)
-        _carry_out(Execution(experiment, start, writer, watcher).finish(), path)
+        _carry_out(Execution(experiment, start, writer, watcher, cluster).finish(), path)
 
 
 def grade_again(path: Path, cases: list[Case], choices: Choices, watcher: Watcher) -> None:
@@ -100,6 +103,19 @@ def _start(before: Start, choices: Choices, plan: Plan, config: Config) -> Start
     return validate(
         Start, dict(before) | {k: v for k, v in given.items() if v is not None}, "The options"
     )
+
+
+def _cluster(choices: Choices, experiment: Experiment) -> str | int | None:
+    if choices.scheduler and choices.workers:
+        raise InputError("Give --scheduler or --workers, not both.")
+    cluster = choices.scheduler or choices.workers
+    if cluster and experiment.replayed:
+        raise InputError("A replay runs in one process. Leave out --scheduler and --workers.")
+    if cluster and not find_spec("distributed"):
+        raise InputError(
+            "--scheduler and --workers need Dask. Install archlab with its `dask` extra."
+        )
+    return cluster
 
 
 def _announce_budget(plan: Plan, start: Start, watcher: Watcher) -> None:

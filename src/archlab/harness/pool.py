@@ -1,17 +1,17 @@
 """Keeping attempts in flight: no more than the user, the budget and a true clock allow."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Generic, TypeVar
 
 from archlab.errors import RunStopped
 from archlab.gateway import Gateway
 
+from .pacing import quiet_pass
+
 Job = TypeVar("Job")
 # How long calls that are already paid for may take to come in, once the run has to stop.
 GRACE_S = 2.0
-QUIET_PASS_S = 0.0002
 
 
 class Pool(Generic[Job]):
@@ -37,7 +37,8 @@ class Pool(Generic[Job]):
                 await self._admit(len(group))
                 for jobs in [group] if self._in_turn else [[job] for job in group]:
                     await self._until(lambda: len(self._running) < self._concurrency)
-                    await self._quiet_pass()
+                    if self._paced:
+                        await quiet_pass()
                     self._running.add(asyncio.create_task(self._do(jobs)))
             await self._until(lambda: not self._running)
         except BaseException as error:
@@ -78,14 +79,6 @@ class Pool(Generic[Job]):
             await self._changed.wait()
         if self._gateway.stopped:
             raise self._gateway.stopped
-
-    async def _quiet_pass(self) -> None:
-        """A reply that waits in a busy event loop would be timed as the server's slowness."""
-        while self._paced:
-            began = time.perf_counter()
-            await asyncio.sleep(0)
-            if time.perf_counter() - began < QUIET_PASS_S:
-                return
 
     async def _wind_down(self, cause: BaseException) -> None:
         self._gateway.stop(cause if isinstance(cause, Exception) else RunStopped("Interrupted."))

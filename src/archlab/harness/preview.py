@@ -5,6 +5,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from archlab.evalsets import Case, EvalSet, draw
+from archlab.gateway import Gateway
 from archlab.metrics import AttemptScore, Scorer, detectable_gain, mean
 from archlab.records import AttemptId, Content, Frame, Plan, Record, Trace
 
@@ -27,7 +28,8 @@ async def score_in_memory(
     )
     scorer = Scorer(plan, evalset.assistant, {case.id: case for case in cases}, {})
     scores = []
-    async with open_bench(plan, evalset, cwd) as bench:
+    gateway = Gateway(plan.limits)
+    async with open_bench(plan, evalset, cwd, gateway) as bench:
 
         async def run(attempt: AttemptId) -> float:
             trace = Trace(attempt)
@@ -40,7 +42,7 @@ async def score_in_memory(
             scores.append(scorer.attempt(trace))
             return 0.0
 
-        pool = Pool(run, bench.gateway, 1 if evalset.reset else 8, paced=False)
+        pool = Pool(run, gateway, 1 if evalset.reset else 8, paced=False)
         await pool.run_all(schedule(plan, cases))
     return scores
 

@@ -1,0 +1,1 @@
+"""Case files of every format, as people and other tools save them."""

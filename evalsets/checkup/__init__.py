@@ -1,0 +1,1 @@
+"""`archlab check`: what would spoil or skew a comparison."""

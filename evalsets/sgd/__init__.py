@@ -1,0 +1,1 @@
+"""The importer for the Schema-Guided Dialogue data set."""

@@ -1,0 +1,1 @@
+"""Finding, importing and fingerprinting the user's own code."""
