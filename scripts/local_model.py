@@ -19,11 +19,13 @@ MODEL = "smollm2-tools"
 WEIGHTS = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "archlab"
 LOG = CACHE / "ollama.log"
+# The environment overrides these.
 SETTINGS = {
     "OLLAMA_MODELS": str(CACHE / "ollama"),
     "OLLAMA_NO_CLOUD": "1",
     "OLLAMA_KEEP_ALIVE": "-1",  # Unloading the model would drop the cached prompts.
-    "OLLAMA_NUM_PARALLEL": "12",  # A slot per system prompt of a run, at 0.8 GB each.
+    # Every call takes over the oldest slot, so more slots keep more prompts cached. 0.8 GB each.
+    "OLLAMA_NUM_PARALLEL": "8",
     "OLLAMA_CONTEXT_LENGTH": "4096",
     "OLLAMA_MULTIUSER_CACHE": "1",
     "OLLAMA_NEW_ENGINE": "1",  # The old engine crashes with the multi-user cache.
@@ -91,14 +93,14 @@ def main() -> int:
         sys.exit(f"Command not found: {args.command[0]}")
     port = free_port(args.port or (0 if args.command else 11434))
     url = f"http://{HOST}:{port}/v1"
-    env = {**os.environ, **SETTINGS, "OLLAMA_HOST": f"{HOST}:{port}"}
+    env = {**SETTINGS, **os.environ, "OLLAMA_HOST": f"{HOST}:{port}"}
     CACHE.mkdir(parents=True, exist_ok=True)
     with serving(port, env) as server:
         create_model(env)
         if args.command:
             code = subprocess.call(args.command, env={**os.environ, "ARCHLAB_LIVE_URL": url})
             return code if code >= 0 else 128 - code
-        usage = f'make compare MODEL=ollama:{MODEL} BASE_URL={url} ARGS="--concurrency 1"'
+        usage = f"make compare MODEL=ollama:{MODEL} BASE_URL={url}"
         print(f"Serving until Ctrl-C. In another terminal, run:\n  {usage}", flush=True)
         server.wait()
         sys.exit(f"Ollama stopped: see {LOG}")

@@ -404,7 +404,8 @@ def test_junk_loads_or_is_refused(key, value):
 
 def test_a_cell_merged_over_several_rows_holds_for_each(tmp_path):
     book = openpyxl.Workbook()
-    for row in (["Cases"],
+    for row in (
+        ["Cases"],
         ["question", "expected_tools"],
         ["One?", "get_ticket"],
         ["Two?"],

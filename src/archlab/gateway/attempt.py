@@ -32,8 +32,10 @@ class AttemptState:
         self.in_flight: set[asyncio.Task[Any]] = set()
         self.assumed: set[str] = set()
         self.wire_ids: set[str] = set()
-        # By call id: the name that the model used, and the error that it gets back.
-        self.rejected: dict[str, tuple[str, str]] = {}
+        # By call id: the name that the model used, where the framework was given another, and
+        # the error that the model gets back, where the call was rejected.
+        self.real_names: dict[str, str] = {}
+        self.errors: dict[str, str] = {}
         # The newest history that starts with each message, and the call that had it.
         self._histories: dict[Message, tuple[int, list[Message]]] = {}
         # Hosted builds: the provider's team in each turn, and what to close when the attempt ends.

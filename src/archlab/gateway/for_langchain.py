@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from langchain_openai import ChatOpenAI
@@ -50,6 +51,8 @@ class LabTool(BaseTool):
 
 class LabChatModel(ChatOpenAI):
     _check_foreign_tool: Callable[[str], None] = PrivateAttr()
+    # Nothing listens to this model's callbacks.
+    _bare: bool = PrivateAttr()
     _bound: dict[Any, tuple[Any, Any]] = PrivateAttr(default_factory=dict)
 
     def bind_tools(self, tools: Sequence[Any], **settings: Any) -> Any:
@@ -63,12 +66,30 @@ class LabChatModel(ChatOpenAI):
             if len(bound) > 1000:
                 bound.clear()
             # Holding on to the tools keeps their ids from being reused.
-            bound[key] = super().bind_tools(tools, **settings), tuple(tools)
+            binding: Any = super().bind_tools(tools, **settings)
+            bound[key] = _Unobserved(self, binding.kwargs) if self._bare else binding, tuple(tools)
         return bound[key][0]
 
 
+class _Unobserved(Runnable[Any, AIMessage]):
+    """The model's own conversions, without the callbacks, cache and thread hop around them."""
+
+    def __init__(self, model: LabChatModel, settings: Json) -> None:
+        self._model, self._settings = model, settings
+
+    async def ainvoke(self, input: Any, config: Any = None, **kwargs: Any) -> Any:
+        model = self._model
+        if model.use_responses_api:
+            return (await model._agenerate(input, **self._settings)).generations[0].message
+        raw = await model.async_client.create(**model._get_request_payload(input, **self._settings))
+        return model._create_chat_result(raw.parse()).generations[0].message
+
+    def invoke(self, input: Any, config: Any = None, **kwargs: Any) -> Any:
+        return _from_thread(lambda: self.ainvoke(input))
+
+
 def chat_model(
-    model: Model, complete: Complete, check_foreign_tool: Callable[[str], None]
+    model: Model, complete: Complete, check_foreign_tool: Callable[[str], None], bare: bool
 ) -> LabChatModel:
     responses = model.wire is RESPONSES
 
@@ -95,7 +116,7 @@ def chat_model(
         async_client=in_loop,
         root_async_client=in_loop,
     )
-    made._check_foreign_tool = check_foreign_tool
+    made._check_foreign_tool, made._bare = check_foreign_tool, bare
     return made
 
 

@@ -17,9 +17,11 @@ from archlab.records import Json
 
 from .attempt import current, refuse_build
 from .exchange import Model
+from .sdk_toolbox import Toolbox, unpack_toolbox
 from .tools import ToolLayer
 from .wire import RESPONSES
 
+UNSET = (Omit, NotGiven)
 CLIENT_OPTIONS = ("extra_headers", "extra_query", "extra_body")
 OTHER_MODEL = "an agent's model is not the lab's. Give each lab.sdk_model(name)."
 
@@ -35,7 +37,7 @@ class _Checked:
 
     async def get_response(self, *args: Any, **request: Any) -> Any:
         for tool in request["tools"]:
-            if not isinstance(tool, LabTool):
+            if not isinstance(tool, LabTool | Toolbox):
                 self.check_foreign_tool(tool.name)
         for handoff in request["handoffs"]:
             self.check_foreign_tool(handoff.tool_name)
@@ -63,15 +65,17 @@ class _OnlyLabModels(agents.RunHooks[Any]):
 
 def sdk_model(
     model: Model,
-    complete: Callable[[Json], Awaitable[Json]],
+    complete: Callable[..., Awaitable[Json]],
     check_foreign_tool: Callable[[str], None],
 ) -> agents.Model:
     responses = model.wire is RESPONSES
 
     async def create(**request: Any) -> Any:
-        given = {k: v for k, v in request.items() if not isinstance(v, Omit | NotGiven)}
-        body = {k: v for k, v in given.items() if k not in CLIENT_OPTIONS}
-        reply = await complete(body | (given.get("extra_body") or {}))
+        body = {
+            k: v for k, v in request.items() if type(v) not in UNSET and k not in CLIENT_OPTIONS
+        }
+        body |= request.get("extra_body") or {}
+        reply = await complete(body, stand_ins=unpack_toolbox(body))
         return (Response if responses else ChatCompletion).model_validate(reply)
 
     client = SimpleNamespace(create=create, base_url="archlab://gateway")
@@ -91,7 +95,7 @@ async def _invoke(layer: ToolLayer, tool: Tool, context: ToolContext[Any], argum
 
 
 def agent_conversation(
-    first: agents.Agent[Any], tracing: bool
+    first: agents.Agent[Any], tracing: bool, watched: bool
 ) -> Callable[[str, Json], Awaitable[str]]:
     """Each turn starts with the agent and the history that the last one ended with."""
     config = agents.RunConfig(
@@ -100,7 +104,7 @@ def agent_conversation(
         tool_not_found_behavior="return_error_to_model",
     )
 
-    hooks = _OnlyLabModels()
+    hooks = _OnlyLabModels() if watched else None
 
     async def answer(question: str, memory: Json) -> str:
         last = memory.get("last")

@@ -1,6 +1,7 @@
 """The one path of every model call: limits, budget, retries, vetting and the record."""
 
 import asyncio
+from collections.abc import Mapping
 from weakref import WeakSet
 
 from archlab.errors import InputError, RunStopped
@@ -35,11 +36,21 @@ class Gateway:
             call.cancel()
         await asyncio.gather(*calls, return_exceptions=True)
 
-    async def complete(self, body: Json, agent: str, model: Model, routing: Routing) -> Json:
-        """Answer a framework's request as its server would, or end the attempt."""
+    async def complete(
+        self,
+        body: Json,
+        agent: str,
+        model: Model,
+        routing: Routing,
+        stand_ins: Mapping[str, str] = {},
+    ) -> Json:
+        """Answer a framework's request as its server would, or end the attempt.
+
+        `stand_ins` gives the names under which the framework knows some of the tools.
+        """
         attempt = current()
         exchange = self.admit(attempt, body, agent, model, routing)
-        call = asyncio.create_task(self._call(exchange))
+        call = asyncio.create_task(self._call(exchange, stand_ins))
         self._calls.add(call)
         attempt.in_flight.add(call)
         call.add_done_callback(attempt.in_flight.discard)
@@ -57,8 +68,8 @@ class Gateway:
         if cap := self._cap_reached(attempt):
             raise attempt.end("capped", f"cap of {cap}")
         attempt.calls_this_turn += 1
-        if attempt.rejected:
-            model.wire.restore_rejected(body, attempt.rejected)
+        if attempt.real_names:
+            model.wire.restore(body, attempt.real_names, attempt.errors)
         model.wire.apply_settings(body, model.settings)
         request = model.wire.read_request(body)
         request.attempt, request.turn, request.routing = attempt.id, attempt.turn_index, routing
@@ -74,12 +85,12 @@ class Gateway:
             return f"${limits.usd_per_attempt:g} for an attempt"
         return None
 
-    async def _call(self, exchange: Exchange) -> Reply | None:
+    async def _call(self, exchange: Exchange, stand_ins: Mapping[str, str]) -> Reply | None:
         """The reply for the framework, or None once the attempt has been halted."""
         attempt = exchange.attempt
         try:
             reply = await self._send_with_retries(exchange)
-            passed_on = vet(reply, exchange.request, attempt, exchange.seq)
+            passed_on = vet(reply, exchange, stand_ins)
             empty = not (reply.tool_calls or reply.text.strip())
             exchange.record(reply, "cut_off" if reply.cut_off else "empty" if empty else None)
         except (RunStopped, InputError) as error:

@@ -37,22 +37,25 @@ class ArmLab:
         models: Mapping[Role, Model],
         tools: ToolLayer,
         tracing: bool,
+        built_in: bool,
     ) -> None:
+        """A built-in build needs no watching, and treats its list of tools as a whole."""
         self._assistant, self._gateway, self._models, self._tools = (
             assistant,
             gateway,
             models,
             tools,
         )
-        self._tracing = tracing
+        self._tracing, self._built_in = tracing, built_in
         self._routing = Routing((domain.name for domain in assistant.domains), assistant.tools)
         self._langchain_tools: dict[Tool, BaseTool] = {}
 
     def chat_model(self, agent: str, role: Role = "lead") -> BaseChatModel:
         from .for_langchain import chat_model
 
+        bare = self._built_in and not self._tracing
         return chat_model(
-            self._model(role), self._completion(agent, role), self._check_foreign_tool
+            self._model(role), self._completion(agent, role), self._check_foreign_tool, bare
         )
 
     def langchain_tools(self, tools: Iterable[Tool]) -> list[BaseTool]:
@@ -68,7 +71,10 @@ class ArmLab:
 
     def sdk_tools(self, tools: Iterable[Tool]) -> list[agents.Tool]:
         from .for_sdk import sdk_tool
+        from .sdk_toolbox import Toolbox
 
+        if self._built_in:
+            return [Toolbox(tools, self._tools)]
         return [sdk_tool(tool, self._tools) for tool in tools]
 
     def hosted_socket(self) -> HostedSocket:
@@ -94,7 +100,7 @@ class ArmLab:
     def note_cap(self, reason: str) -> None:
         current().note("capped", reason)
 
-    def conversation(self, built: Any, trusted: bool) -> Answer:
+    def conversation(self, built: Any) -> Answer:
         """One way to talk to whatever a build returned. Users' builds are watched for strays."""
         if "langgraph.pregel" in sys.modules and isinstance(
             built, sys.modules["langgraph.pregel"].Pregel
@@ -105,7 +111,7 @@ class ArmLab:
         elif "agents" in sys.modules and isinstance(built, sys.modules["agents"].Agent):
             from .for_sdk import agent_conversation
 
-            answer = agent_conversation(built, self._tracing)
+            answer = agent_conversation(built, self._tracing, watched=not self._built_in)
         elif callable(built):
             answer = built
         else:
@@ -113,13 +119,13 @@ class ArmLab:
                 f"The build returned {type(built).__name__}. Return a compiled LangGraph graph, an "
                 "Agents SDK Agent, or an async function of (question, memory)."
             )
-        return partial(self._guarded, answer, trusted)
+        return partial(self._guarded, answer)
 
-    async def _guarded(self, answer: Answer, trusted: bool, question: str, memory: Json) -> str:
+    async def _guarded(self, answer: Answer, question: str, memory: Json) -> str:
         with ExitStack() as guards:
             if "langsmith" in sys.modules and not self._tracing:
                 guards.enter_context(sys.modules["langsmith"].tracing_context(enabled=False))
-            if not trusted:
+            if not self._built_in:
                 from .strays import watch_for_strays
 
                 guards.enter_context(watch_for_strays(self._tracing))
@@ -130,7 +136,7 @@ class ArmLab:
             raise unknown("role", role, self._models)
         return self._models[role]
 
-    def _completion(self, agent: str, role: Role) -> Callable[[Json], Awaitable[Json]]:
+    def _completion(self, agent: str, role: Role) -> Callable[..., Awaitable[Json]]:
         return partial(
             self._gateway.complete, agent=agent, model=self._models[role], routing=self._routing
         )

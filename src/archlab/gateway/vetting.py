@@ -7,6 +7,7 @@ name that the model used, with our own error text.
 
 import json
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -18,16 +19,18 @@ from referencing import Registry
 from archlab.records import Reply, Request, ToolCall
 
 from .attempt import AttemptState
+from .exchange import Exchange
 
 STAND_IN = "rejected_call"
 
 
-def vet(reply: Reply, request: Request, attempt: AttemptState, seq: int) -> Reply:
+def vet(reply: Reply, exchange: Exchange, stand_ins: Mapping[str, str]) -> Reply:
     """Mark the reply's calls, and return the reply that the framework is to get."""
+    attempt, request = exchange.attempt, exchange.request
     passed_on, transferred = [], False
     for index, call in enumerate(reply.tool_calls):
         if not call.id or call.id in attempt.wire_ids:
-            call.id = f"call_lab_{seq}_{index}"
+            call.id = f"call_lab_{exchange.seq}_{index}"
         attempt.wire_ids.add(call.id)
         if call.assumed:
             attempt.assumed.add(call.id)
@@ -37,10 +40,13 @@ def vet(reply: Reply, request: Request, attempt: AttemptState, seq: int) -> Repl
         transfers = route is not None and route.kind == "transfer"
         # One spelling, so that both frameworks send the same text back.
         text = json.dumps(arguments or {}, ensure_ascii=False)
+        name = stand_ins.get(call.name, call.name)
         if error := reject(call, arguments, request, transfers and transferred):
-            attempt.rejected[call.id] = re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64] or "_", error
+            name, attempt.errors[call.id] = STAND_IN, error
+        if name != call.name or error:
+            attempt.real_names[call.id] = re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64] or "_"
         transferred |= transfers and not error
-        passed_on.append(ToolCall(call.id, STAND_IN if error else call.name, text))
+        passed_on.append(ToolCall(call.id, name, text))
     # No usage: frameworks' own counters are never used, and filling them in costs time.
     return Reply(reply.text, passed_on, items=[_own_id(item, attempt) for item in reply.items])
 

@@ -35,7 +35,14 @@ async def open_bench(
         arms = {}
         for name, arm in plan.arms.items():
             assistant = evalset.described(arm.descriptions)
-            lab = ArmLab(assistant, gateway, models.of_arm(arm), tools, plan.tracing)
+            lab = ArmLab(
+                assistant,
+                gateway,
+                models.of_arm(arm),
+                tools,
+                plan.tracing,
+                arm.architecture in BUILT_IN,
+            )
             build, _ = find_build(arm.architecture, cwd)
             try:
                 built = build(assistant, arm.options, lab)
@@ -45,6 +52,6 @@ async def open_bench(
                 raise InputError(
                     f"{name}: build(assistant, options, lab) failed with {describe(error)}"
                 ) from error
-            arms[name] = lab.conversation(built, trusted=arm.architecture in BUILT_IN)
+            arms[name] = lab.conversation(built)
         async with nullcontext() if replay else evalset.open():
             yield Bench(plan, evalset, arms)

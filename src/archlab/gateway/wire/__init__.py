@@ -20,7 +20,7 @@ class Wire(Protocol):
 
     def limit_output(self, body: Json, tokens: int) -> None: ...
 
-    def restore_rejected(self, body: Json, rejected: Mapping[str, tuple[str, str]]) -> None:
+    def restore(self, body: Json, names: Mapping[str, str], errors: Mapping[str, str]) -> None:
         """By call id, put in the tool's real name and our error text."""
 
     def read_reply(self, body: Json) -> Reply:

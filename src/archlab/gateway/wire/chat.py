@@ -45,13 +45,13 @@ def limit_output(body: Json, tokens: int) -> None:
     body["max_completion_tokens" if openai_model else "max_tokens"] = tokens
 
 
-def restore_rejected(body: Json, rejected: Mapping[str, tuple[str, str]]) -> None:
+def restore(body: Json, names: Mapping[str, str], errors: Mapping[str, str]) -> None:
     for message in body["messages"]:
-        if message.get("tool_call_id") in rejected:
-            message["content"] = rejected[message["tool_call_id"]][1]
+        if message.get("tool_call_id") in errors:
+            message["content"] = errors[message["tool_call_id"]]
         for call in message.get("tool_calls") or ():
-            if call["id"] in rejected:
-                call["function"] = {**call["function"], "name": rejected[call["id"]][0]}
+            if call["id"] in names:
+                call["function"] = {**call["function"], "name": names[call["id"]]}
 
 
 def read_reply(body: Json) -> Reply:

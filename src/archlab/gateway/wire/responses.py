@@ -43,12 +43,12 @@ def limit_output(body: Json, tokens: int) -> None:
     body["max_output_tokens"] = tokens
 
 
-def restore_rejected(body: Json, rejected: Mapping[str, tuple[str, str]]) -> None:
+def restore(body: Json, names: Mapping[str, str], errors: Mapping[str, str]) -> None:
     for index, item in enumerate(body["input"]):
-        if item.get("call_id") in rejected:
-            name, error = rejected[item["call_id"]]
-            change = {"name": name} if item["type"] == "function_call" else {"output": error}
-            body["input"][index] = {**item, **change}
+        if item.get("type") == "function_call" and item["call_id"] in names:
+            body["input"][index] = {**item, "name": names[item["call_id"]]}
+        elif item.get("type") == "function_call_output" and item["call_id"] in errors:
+            body["input"][index] = {**item, "output": errors[item["call_id"]]}
 
 
 def read_reply(body: Json) -> Reply:

@@ -25,7 +25,12 @@ class WorkerLost(Exception):
 
 class Link:
     def __init__(self, client: Client, address: str, gateway: Gateway) -> None:
-        self._client, self._address, self._token, self._gateway = client, address, uuid4().hex, gateway
+        self._client, self._address, self._token, self._gateway = (
+            client,
+            address,
+            uuid4().hex,
+            gateway,
+        )
         self.running: dict[AttemptId, asyncio.Future[float]] = {}
         self.lost = False
         self._sink: Sink | None = None
