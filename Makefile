@@ -8,7 +8,7 @@ option = $(if $(filter command line,$(origin $(1))),$(if $($(1)),$(2) "$($(1))")
 OPTIONS = $(call option,ARCH,--arch) $(call option,EVALSET,--evalset) \
 	$(call option,MODEL,--model) $(call option,BASE_URL,--base-url) $(ARGS)
 
-.PHONY: compare gate study test lint local-model test-live constraints
+.PHONY: compare gate study test lint local-model test-live bench notebooks constraints
 
 compare: .venv/installed
 	@$(BIN)/archlab compare $(OPTIONS)
@@ -37,6 +37,13 @@ local-model: .venv/installed-dev
 
 test-live: .venv/installed-dev
 	$(BIN)/python scripts/local_model.py -- $(BIN)/pytest -q -s -m live tests/live
+
+bench: .venv/installed
+	$(BIN)/python scripts/bench/run.py $(ARGS)
+
+notebooks: .venv/installed
+	@$(INSTALL) --editable ".[notebooks]"
+	$(BIN)/jupyter lab --ip 127.0.0.1 notebooks
 
 constraints: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --all-extras \

@@ -48,7 +48,9 @@ def load_evalset(source: str, cases_file: Path | None = None) -> EvalSet:
     columns = spec.columns if not spec.cases or cases_file.suffix == own_cases.suffix else None
     cases = read_cases(cases_file, evalset.assistant, columns or None)
     hashed = hashes([folder / path.name, cases_file, *read], folder)
-    return replace(evalset, cases=cases, files=hashed)
+    return replace(
+        evalset, cases=cases, files=hashed, columns={cases_file.suffix: columns} if columns else {}
+    )
 
 
 def _without_cases(spec: EvalSetFile, folder: Path) -> tuple[EvalSet, list[Path]]:

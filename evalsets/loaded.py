@@ -26,6 +26,8 @@ class EvalSet:
     scorer: Callable[..., Any] | None = None
     # Hashes of the files that it was read from, by their path from the folder.
     files: dict[str, str] = field(default_factory=dict)
+    # The user's own headings, by the suffix of the file that they are for.
+    columns: dict[str, dict[str, str]] = field(default_factory=dict)
     # What `open` enters.
     resources: tuple[Callable[[], AbstractAsyncContextManager[None]], ...] = ()
 

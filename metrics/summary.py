@@ -97,7 +97,9 @@ def summarize(scores: Sequence[AttemptScore], modelled: bool) -> ArmSummary:
         tool_selection_errors=sum(errors) if errors else None,
         labelled_turns=sum(score.labelled_turns for score in valid),
         mistakes=dict(sum((Counter(s.mistakes) for s in valid if s.mistakes), Counter[str]())),
-        buckets=Buckets.added(score.buckets for score in valid)._asdict(),
+        buckets=Buckets.added(score.buckets for score in valid)._asdict()
+        if valid
+        else dict.fromkeys(Buckets._fields),
         routing_cost_share=share(
             total(score.routing_cost_usd for score in valid),
             total(score.cost_usd for score in valid),

@@ -1,9 +1,9 @@
 """The library's tools. A docstring is the description that the model sees."""
 
 BOOKS = [
-    {"title": "The Salt Orchard", "author": "Imre Vasko", "shelf": "FIC VAS", "copies_in": 2},
-    {"title": "Bees for Beginners", "author": "Nell Adair", "shelf": "638.1 ADA", "copies_in": 1},
-    {"title": "A Winter of Maps", "author": "Tomas Reyle", "shelf": "912 REY", "copies_in": 0},
+    {"title": "The Salt Orchard", "subject": "novels", "shelf": "FIC VAS", "copies_in": 2},
+    {"title": "Bees for Beginners", "subject": "gardening", "shelf": "638.1 ADA", "copies_in": 1},
+    {"title": "A Winter of Maps", "subject": "travel", "shelf": "912 REY", "copies_in": 0},
 ]
 LOANS = {
     "M-104": [{"loan": "L-71", "title": "A Winter of Maps", "due": "14 March"}],
@@ -16,10 +16,10 @@ def search_books(query: str) -> list[dict[str, object]]:
     """Search the catalogue for books, with their shelf marks and the copies that are in.
 
     Args:
-        query: Words from the title or the author's name.
+        query: Words from the title, or a subject.
     """
     words = {word for word in query.lower().split() if len(word) > 3}
-    return [b for b in BOOKS if words & set(f"{b['title']} {b['author']}".lower().split())]
+    return [b for b in BOOKS if words & set(f"{b['title']} {b['subject']}".lower().split())]
 
 
 def list_loans(member: str) -> list[dict[str, str]] | str:

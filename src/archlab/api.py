@@ -242,9 +242,9 @@ def _reported(path: Path) -> Run:
     try:
         write_report(run, path / "report.html")
     except OSError as error:
-        stop = RunStopped(f"Cannot write to {path}: {error.strerror}.")
-        stop.run = path
-        raise stop from None
+        raise RunStopped(f"Cannot write to {path}: {error.strerror}.", path) from None
+    except KeyboardInterrupt:
+        raise RunStopped("Interrupted.", path) from None
     return run
 
 

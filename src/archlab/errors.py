@@ -21,8 +21,10 @@ class InputError(Exception):
 class RunStopped(Exception):
     """The run ended early, and `archlab resume` can finish it."""
 
-    # The run's folder, once there is one.
-    run: Path | None = None
+    def __init__(self, reason: str, run: Path | None = None) -> None:
+        super().__init__(reason)
+        # The run's folder, once there is one.
+        self.run = run
 
 
 class BudgetReached(RunStopped):

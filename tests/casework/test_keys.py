@@ -4,9 +4,9 @@ from functools import partial
 from types import SimpleNamespace
 
 import pytest
-from casework.second_solver import solve
 
 from archlab.evalsets.casework import grade, read_documents, write_casework
+from casework.second_solver import solve
 
 SEEDS = range(40)
 RULES = {

@@ -12,7 +12,7 @@ from . import options
 
 
 def init(folder: Annotated[Path, Argument(metavar="DIR", help="Where to write it.")]) -> None:
-    """Write a small working eval set, a config and a CI workflow, to make your own."""
+    """Write a small working eval set, a config and a CI workflow."""
     from archlab.evalsets import write_starter
 
     for path in write_starter(folder):

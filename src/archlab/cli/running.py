@@ -42,7 +42,7 @@ def compare(
     out: options.Out = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Run one eval set through several architectures, and compare them."""
+    """Compare several architectures on one eval set."""
     from archlab import api
 
     from .output import show_run, watch
@@ -152,7 +152,7 @@ def study(
     out: options.Out = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Run OpenAI's hosted multi-agent mode against the same model alone, in pairs."""
+    """Compare OpenAI's hosted subagents with the same model alone."""
     from archlab import api
 
     from .output import show_run, watch

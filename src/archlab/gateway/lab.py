@@ -123,8 +123,13 @@ class ArmLab:
 
     async def _guarded(self, answer: Answer, question: str, memory: Json) -> str:
         with ExitStack() as guards:
-            if "langsmith" in sys.modules and not self._tracing:
-                guards.enter_context(sys.modules["langsmith"].tracing_context(enabled=False))
+            if not self._tracing and (
+                "langchain_core" in sys.modules or "langsmith" in sys.modules
+            ):
+                from langsmith import tracing_context
+
+                # This outranks every variable in the environment that turns tracing on.
+                guards.enter_context(tracing_context(enabled=False))
             if not self._built_in:
                 from .strays import watch_for_strays
 

@@ -43,7 +43,10 @@ def start_run(choices: Choices, out: Path | None, watcher: Watcher) -> Path:
     manifest = experiment.manifest(path, start)
     with RunWriter(path) as writer:
         writer.create(
-            manifest, Labels(evalset.assistant, experiment.cases, bool(evalset.scorer), floor)
+            manifest,
+            Labels(
+                evalset.assistant, experiment.cases, bool(evalset.scorer), evalset.columns, floor
+            ),
         )
         try:
             _carry_out(Execution(experiment, start, writer, watcher, cluster).finish(), path)

@@ -95,7 +95,7 @@ class Call:
     seconds: float | None
     cost_usd: float | None = None
     uncached_cost_usd: float | None = None
-    # Ideal model only: the cost with the agent's fixed prompt cached, and that prompt's size.
+    # Ideal model only: the cost with a warm prompt cache, and the tokens that it would hold.
     cached_cost_usd: float | None = None
     cacheable_tokens: int | None = None
     # What the budget set aside because the cost is unknown.

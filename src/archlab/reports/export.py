@@ -23,7 +23,7 @@ def comparison_tables(
         *([evidence.mix(run, mix)] if mix else []),
         tables.coordination(run),
         evidence.teams(run),
-        *(study_tables(run) if run.plan.paired else []),
+        *(study_tables(run, with_text) if run.plan.paired else []),
         evidence.reliability(run),
         evidence.findings(run, with_text),
         evidence.against_baseline(run),
@@ -44,6 +44,8 @@ def as_markdown(run: Run, mix: Mapping[str, float] | None = None, with_text: boo
 def as_csv_files(run: Run, with_text: bool = True) -> Iterator[tuple[str, bytes]]:
     for name in FRAMES:
         frame = getattr(run, name).drop(columns=[] if with_text else TEXT_COLUMNS, errors="ignore")
+        if not with_text and "case" in frame:
+            frame["case"] = frame["case"].map(run.numbered)
         safe = frame.astype(object).map(_as_text).rename(columns=_as_text)
         # The byte-order mark tells Excel that the file is UTF-8.
         yield f"{name}.csv", safe.to_csv(index=False).encode("utf-8-sig")

@@ -136,6 +136,11 @@ class Run:
         common = dict(tags.most_common(MOST_SHAPES))
         return {tag: self._tagged(tag) for tag in tags if tag in common}
 
+    @cached_property
+    def numbered(self) -> dict[str, str]:
+        """Names for reports without text, since users name cases after their content."""
+        return {case: f"case {number}" for number, case in enumerate(self.cases, 1)}
+
     @property
     def planned(self) -> int:
         return len(self.cases) * len(self.plan.arms) * self.plan.repeats
@@ -214,7 +219,11 @@ class Run:
         return frame(self, name)
 
     def _corrected(self, file: Path) -> dict[str, Case]:
-        corrected = {c.id: c for c in read_cases(file, self.assistant) if c.id in self.cases}
+        corrected = {
+            c.id: c
+            for c in read_cases(file, self.assistant, self.folder.labels.columns.get(file.suffix))
+            if c.id in self.cases
+        }
         if not corrected:
             raise InputError(
                 f"No id in {file} is a case of this run. Keep the ids, such as "

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 from archlab.metrics import BENEFIT_RATIO, ArmMeans, CaseScreen, arm_means, screen
@@ -24,10 +24,15 @@ def study_json(run: Run) -> Json:
     }
 
 
-def study_tables(run: Run) -> list[Table]:
+def study_tables(run: Run, with_text: bool) -> list[Table]:
     rehearsal = " (rehearsal)" * run.plan.modelled
     means = {arm: arm_means(scores) for arm, scores in run.scores.items()}
-    return [_means_table(means, rehearsal), _screen_table(_screens(run), rehearsal)]
+    screens = (
+        _screens(run)
+        if with_text
+        else [replace(s, case=run.numbered[s.case]) for s in _screens(run)]
+    )
+    return [_means_table(means, rehearsal), _screen_table(screens, rehearsal)]
 
 
 def _screens(run: Run) -> list[CaseScreen]:

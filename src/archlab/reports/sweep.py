@@ -16,7 +16,7 @@ from .table import Table
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-COSTS = {"cost": "cold", "cached_cost": "with fixed prompts cached"}
+COSTS = {"cost": "cold", "cached_cost": "with a warm cache"}
 UNITS = {"instructions": "tokens of instructions a domain", "domains": "unrelated domains"}
 
 

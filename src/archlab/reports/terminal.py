@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import zip_longest
+from textwrap import fill
 
 from rich import box
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table as RichTable
 from rich.text import Text
 
@@ -26,7 +26,7 @@ def console(stderr: bool = False) -> Console:
 def print_run(run: Run, mix: Mapping[str, float] | None = None) -> None:
     out = console()
     out.print(plain(headline(run)), style="bold")
-    out.print(plain(provenance(run)))
+    out.print(_wrapped(provenance(run)))
     for table in comparison_tables(run, mix):
         print_table(table)
     print_lines(notes(run), "Notes")
@@ -65,27 +65,23 @@ def print_table(table: tables.Table) -> None:
     out.print(f"\n{plain(table.title)}", style="bold")
     out.print(grid)
     if table.footnote:
-        out.print(plain(table.footnote), style="dim")
+        out.print(_wrapped(table.footnote), style="dim")
 
 
 def print_trace(lines: Iterable[tuple[str, str]]) -> None:
     out = console()
     for style, line in lines:
-        out.print(
-            Padding(
-                Text(plain(line), style),
-                (1, 0, 0, 0) if style == "bold" else (0, 0, 0, 2),
-                expand=False,
-            )
-        )
+        text = f"\n{_wrapped(line)}" if style == "bold" else _wrapped(line, "  ", "      ")
+        out.print(text, style=style, soft_wrap=True)
 
 
 def print_lines(lines: Iterable[str], title: str) -> None:
-    grid = RichTable.grid(padding=(0, 1))
-    grid.add_column()
-    grid.add_column(overflow="fold")
-    for line in lines:
-        grid.add_row("-", Text(plain(line)))
-    if grid.row_count:
+    if items := [_wrapped(line, "- ", "  ") for line in lines]:
         console().print(f"\n{title}", style="bold")
-        console().print(grid)
+        console().print("\n".join(items), soft_wrap=True)
+
+
+def _wrapped(line: str, first: str = "", later: str = "") -> str:
+    return fill(
+        plain(line), WIDTH, initial_indent=first, subsequent_indent=later, break_on_hyphens=False
+    )

@@ -57,6 +57,17 @@ def steps(run: Run, turn: TurnScore) -> list[Step]:
     return sorted([*tools, *calls], key=lambda step: step.start_s)
 
 
+def problems(run: Run, case: str, turn: TurnScore, with_text: bool = True) -> Iterator[str]:
+    yield from turn.faults if with_text else ()
+    for kind, times in turn.selection.counts().items():
+        # A model can put anything into the name of a tool that it makes up.
+        names = map(run.assistant.tool_label, getattr(turn.selection, kind))
+        yield f"{kind.replace('_', ' ')}: {', '.join(names) if with_text else times}"
+    for found in run.scorer.findings(run.cases[case], turn):
+        fact = f"{found.fact!r} " if found.fact and with_text else ""
+        yield f"{found.kind}: {fact}{found.detail}"
+
+
 def case_lines(run: Run, case_id: str, arms: list[str], whole: bool) -> Iterator[tuple[str, str]]:
     """Each arm's traces of one case, as (style, line)."""
     if case_id not in run.cases:
@@ -97,17 +108,7 @@ def _turn_lines(run: Run, trace: Trace, turn: TurnScore) -> Iterator[tuple[str, 
         yield from (
             ("", f"subagent {path}: {team.work[path]} items of work") for path in team.subagents
         )
-    problems = [*turn.faults]
-    problems += [
-        f"{kind.replace('_', ' ')}: "
-        f"{', '.join(map(run.assistant.tool_label, getattr(turn.selection, kind)))}"
-        for kind in turn.selection.counts()
-    ]
-    problems += [
-        f"{f.kind}: {f'{f.fact!r} ' if f.fact else ''}{f.detail}"
-        for f in run.scorer.findings(case, turn)
-    ]
-    yield from (("red", f"! {problem}") for problem in problems)
+    yield from (("red", f"! {problem}") for problem in problems(run, case.id, turn))
 
 
 def _said(run: Run, call: Call) -> str:

@@ -188,7 +188,7 @@ def _caching(run: Run) -> Iterator[str]:
 
     if cheapest("cost") != cheapest(other):
         first, second = (
-            ("cold", "with fixed prompts cached")
+            ("cold", "with a warm cache")
             if run.plan.modelled
             else ("as billed", "without the cache")
         )

@@ -65,5 +65,7 @@ class Labels:
     assistant: Assistant
     cases: list[Case]
     has_scorer: bool = False
+    # The user's own headings, by the suffix of the file that they are for.
+    columns: dict[str, dict[str, str]] = field(default_factory=dict)
     # By arm and case: the ideal model's calls, on the sample that a live run starts with.
     floor: dict[str, dict[str, int]] = field(default_factory=dict)

@@ -59,7 +59,8 @@ class IdealModel:
                 schemas
             )
         fixed = _tokens(request.system) + self._tool_tokens[request.tools_hash]
-        inputs = fixed + sum(FRAME_TOKENS_PER_MESSAGE + _size(m) for m in request.messages)
+        sizes = [FRAME_TOKENS_PER_MESSAGE + _size(message) for message in request.messages]
+        inputs = fixed + sum(sizes)
         calls = tuple((call.name, call.arguments) for call in reply.tool_calls)
         outputs = _size(Message("assistant", reply.text, calls))
         input_known = all(message.text != NOT_RECORDED for message in request.messages)
@@ -67,9 +68,19 @@ class IdealModel:
             calls or turn.answer or turn.facts
         )
         reply.usage = Usage(inputs if input_known else None, outputs if output_known else None)
-        reply.cacheable_tokens = fixed if fixed >= SHORTEST_CACHED_PROMPT else 0
+        cached = fixed + sum(sizes[: _sent_before(request)])
+        reply.cacheable_tokens = cached if cached >= SHORTEST_CACHED_PROMPT else 0
         if output_known:
             reply.seconds = SECONDS_TO_FIRST_TOKEN + outputs / OUTPUT_TOKENS_PER_SECOND
+
+
+def _sent_before(request: Request) -> int:
+    """How many messages the last call sent too, unless its reply changed the prompt or tools."""
+    for index in reversed(range(len(request.messages))):
+        if (message := request.messages[index]).role == "assistant":
+            routes = (request.routing.route_of(name) for name, _ in message.calls)
+            return 0 if any(r and r.kind in ("transfer", "skill") for r in routes) else index
+    return 0
 
 
 def _size(message: Message) -> int:

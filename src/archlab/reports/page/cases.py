@@ -10,7 +10,7 @@ from archlab.records import Json
 
 from ..formats import counted, number, plain, usd
 from ..run import Run
-from ..trace import Step, steps
+from ..trace import Step, problems, steps
 from .colours import OTHER_STEP, STEPS, arm_colours
 from .selection import Selection
 
@@ -28,7 +28,7 @@ class Cases:
         self.words = ("can serve", "cannot serve") if modelled else ("passed", "did not pass")
 
     def name(self, case: str) -> str:
-        return plain(case) if self.with_text else f"case {self.selection.listed[case]}"
+        return plain(case) if self.with_text else self.run.numbered[case]
 
     def as_json(self) -> Json:
         rows, rounds = self._rows(), self._rounds()
@@ -113,23 +113,16 @@ class Cases:
             "passed": None if score.invalid else turn.passed,
             "answer": self._text(turn.answer),
             "steps": [self._step(step) for step in steps(self.run, turn)],
-            "problems": [self.pool[_cut(problem)] for problem in self._problems(score, turn)],
+            "problems": [
+                self.pool[_cut(problem)]
+                for problem in problems(self.run, score.case, turn, self.with_text)
+            ],
         }
 
     def _step(self, step: Step) -> list[float | None]:
         names = self.pool[plain(step.who)], self.pool[step.kind], self._text(step.text)
         times = _rounded(step.start_s, 4), _rounded(step.seconds, 4)
         return [*names, *times, step.input_tokens, step.output_tokens]
-
-    def _problems(self, score: AttemptScore, turn: TurnScore) -> Iterator[str]:
-        yield from turn.faults if self.with_text else ()
-        for kind, times in turn.selection.counts().items():
-            # A model can put anything into the name of a tool that it makes up.
-            names = map(self.run.assistant.tool_label, getattr(turn.selection, kind))
-            yield f"{kind.replace('_', ' ')}: {', '.join(names) if self.with_text else times}"
-        for found in (found for found in score.findings if found.turn == turn.index):
-            fact = f"{found.fact!r} " if found.fact and self.with_text else ""
-            yield f"{found.kind}: {fact}{found.detail}"
 
     def _text(self, text: str | None, most: int = LONGEST_TEXT) -> int:
         return self.pool[_cut(text, most) if text and self.with_text else ""]

@@ -29,7 +29,7 @@ def render(run: Run, mix: Mapping[str, float] | None, with_text: bool) -> str:
         .get_template("report.html.jinja")
         .render(
             run=run,
-            tables=_tables(run, mix, with_text),
+            tables={table.title: table for table in comparison_tables(run, mix, with_text)},
             agents=evidence.agents(run),
             headline=headline(run),
             provenance=provenance(run),
@@ -40,15 +40,6 @@ def render(run: Run, mix: Mapping[str, float] | None, with_text: bool) -> str:
         )
     )
     return plain(page)
-
-
-def _tables(run: Run, mix: Mapping[str, float] | None, with_text: bool) -> dict[str, Table]:
-    """By title. The template fills in the findings' cases, as links."""
-    tables = comparison_tables(run, mix, with_text=False)
-    numbers = {} if with_text else {case: f"case {n}" for n, case in enumerate(run.cases, 1)}
-    for row in (row for table in tables if table.columns[0] == "case" for row in table.rows):
-        row[0] = numbers.get(row[0], row[0])
-    return {table.title: table for table in tables}
 
 
 def _omissions(run: Run, selection: Selection, with_text: bool) -> Iterator[str]:
