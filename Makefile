@@ -3,10 +3,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
 
-# Only from the command line: many machines have an ARCH or a MODEL in their environment.
-option = $(if $(filter command line,$(origin $(1))),$(if $($(1)),$(2) "$($(1))"))
-OPTIONS = $(call option,ARCH,--arch) $(call option,EVALSET,--evalset) \
-	$(call option,MODEL,--model) $(call option,BASE_URL,--base-url) $(ARGS)
+# Many machines have these in their environment for other reasons. A stray MODEL would spend money.
+ARCHS = $(filter-out x86_64 amd64 aarch64 arm64,$(ARCH))
+typed = $(if $(filter environment,$(origin $(1))),$(warning Ignoring $(1) from the environment. Put it after the word make.),$($(1)))
+option = $(if $(2),$(1) "$(2)")
+OPTIONS = $(call option,--arch,$(ARCHS)) $(call option,--evalset,$(EVALSET)) \
+	$(call option,--model,$(call typed,MODEL)) $(call option,--base-url,$(call typed,BASE_URL)) $(ARGS)
 
 .PHONY: compare gate study test lint local-model test-live bench notebooks constraints
 

@@ -77,10 +77,8 @@ class Response:
 
     def _on_event(self, event: Json) -> None:
         if event["type"] in ("response.created", "response.completed"):
-            self.id, self._completed = (
-                event["response"]["id"],
-                event["type"] == "response.completed",
-            )
+            self.id = event["response"]["id"]
+            self._completed = event["type"] == "response.completed"
         elif event["type"] in ("response.inject.created", "response.inject.failed"):
             self._unacknowledged -= 1
             # A result that came too late is echoed back. The tool must not run again.

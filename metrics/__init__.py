@@ -27,10 +27,10 @@ from .numbers import percentile as percentile
 from .numbers import total as total
 from .power import cases_needed as cases_needed
 from .power import detectable_gain as detectable_gain
+from .scores import AttemptScore as AttemptScore
+from .scores import TurnScore as TurnScore
 from .scoring import PROMPT_CUT as PROMPT_CUT
-from .scoring import AttemptScore as AttemptScore
 from .scoring import Scorer as Scorer
-from .scoring import TurnScore as TurnScore
 from .selection import Selection as Selection
 from .spend import Spend as Spend
 from .study import BENEFIT_RATIO as BENEFIT_RATIO

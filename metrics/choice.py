@@ -29,11 +29,8 @@ def choose(comparisons: Mapping[str, Comparison], modelled: bool) -> Choice | No
     if cheaper := [arm for arm, c in sound.items() if c.found("cost", better=True) or _leaner(c)]:
         return Choice(min(cheaper, key=lambda arm: _expense(sound[arm])), "costs less")
     faster = [arm for arm, c in sound.items() if c.found("p95", better=True) and _expense(c) <= 1]
-    return (
-        Choice(min(faster, key=lambda arm: sound[arm].figures["p95"].arm), "is faster")
-        if faster
-        else None
-    )
+    fastest = min(faster, key=lambda arm: sound[arm].figures["p95"].arm, default=None)
+    return None if fastest is None else Choice(fastest, "is faster")
 
 
 def _lowest_floor(comparisons: Mapping[str, Comparison]) -> Choice | None:

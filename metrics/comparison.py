@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from .numbers import known, mean, percentile, share, total
-from .scoring import AttemptScore
+from .scores import AttemptScore
 
 Scores = Sequence[AttemptScore]
 ByCase = dict[str, list[AttemptScore]]

@@ -26,6 +26,9 @@ class Buckets(NamedTuple):
         return share(self.routing, total([self.routing, self.answer]))
 
 
+UNKNOWN_BUCKETS = Buckets(None, None, None, None)
+
+
 def buckets_of(calls: Sequence[Call], answer: str | None) -> dict[int, Bucket]:
     """The bucket of each reply in a turn, by its number. Empty and cut-off replies have none."""
     usable = [call for call in calls if not call.fault]

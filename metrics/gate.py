@@ -6,7 +6,7 @@ from typing import Literal
 
 from .coordination import Buckets
 from .numbers import percentile
-from .scoring import AttemptScore
+from .scores import AttemptScore
 
 Ratio = Literal["coordination", "transcript"]
 WORST_CASES_NAMED = 3

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from .numbers import known, total
-from .scoring import AttemptScore
+from .scores import AttemptScore
 from .summary import summarize
 
 

@@ -6,74 +6,17 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from archlab.evalsets import Assistant, Case, grade_key, needs_judge
-from archlab.records import AttemptId, Call, Grade, Plan, Status, Team, ToolRun, Trace
+from archlab.records import AttemptId, Call, Grade, Plan, ToolRun, Trace
 
-from .coordination import Bucket, Buckets, bucket_tokens, buckets_of, transcript_tokens
+from .coordination import UNKNOWN_BUCKETS, Buckets, bucket_tokens, buckets_of, transcript_tokens
 from .findings import Finding, lost_facts, routing_findings, tool_findings
 from .numbers import share, total
 from .passing import judge_turn
-from .selection import Selection, select
+from .scores import AttemptScore, TurnScore
+from .selection import select
 
 PROMPT_CUT = "the server cut the prompt"
 Step = TypeVar("Step", Call, ToolRun)
-
-
-@dataclass(slots=True)
-class TurnScore:
-    """A turn that the attempt never reached has no answer and no latency."""
-
-    index: int
-    answer: str | None
-    calls: list[Call]
-    tool_runs: list[ToolRun]
-    buckets: dict[int, Bucket]
-    latency_s: float | None
-    passed: bool | None
-    faults: list[str]
-    selection: Selection
-    grades: list[Grade]
-
-
-@dataclass(slots=True)
-class AttemptScore:
-    """Flat and small, since a run keeps one for every attempt."""
-
-    arm: str
-    case: str
-    repeat: int
-    status: Status
-    reason: str | None
-    # Why the attempt is no evidence about its arm: the server failed it or spoiled it.
-    invalid: str | None
-    calls: int | None
-    retries: int
-    input_tokens: int | None
-    output_tokens: int | None
-    cost_usd: float | None
-    uncached_cost_usd: float | None
-    cached_cost_usd: float | None
-    routing_cost_usd: float | None
-    latencies_s: tuple[float | None, ...]
-    # For the ideal model: whether the architecture can serve the case at all.
-    passed: bool | None
-    tool_selection_errors: int | None
-    labelled_turns: int
-    mistakes: dict[str, int] | None
-    buckets: Buckets
-    coordination_ratio: float | None
-    transcript_ratio: float | None
-    unparsed_calls: int
-    # A grader has yet to see one of its answers, so it is unscored.
-    ungraded: bool
-    findings: tuple[Finding, ...]
-    # Hosted builds: the provider's team in each turn.
-    teams: tuple[Team, ...]
-    # The means of the figures that the eval set's scorer gave.
-    grade_scores: dict[str, float] | None
-
-    @property
-    def tokens(self) -> int | None:
-        return total([self.input_tokens, self.output_tokens])
 
 
 @dataclass(frozen=True)
@@ -91,9 +34,8 @@ class Scorer:
         case, answers = self.cases[trace.id.case], trace.end.answers if trace.end else []
         calls_in, runs_in = _by_turn(trace.calls, case), _by_turn(trace.tool_runs, case)
         earlier: list[ToolRun] = []
-        for index, (turn, calls, runs) in enumerate(
-            zip(case.turns, calls_in, runs_in, strict=True)
-        ):
+        for index, turn in enumerate(case.turns):
+            calls, runs = calls_in[index], runs_in[index]
             answer = answers[index] if index < len(answers) else None
             grades = self._grades(case, index, answer)
             yield TurnScore(
@@ -110,55 +52,15 @@ class Scorer:
             earlier += runs
 
     def attempt(self, trace: Trace) -> AttemptScore:
-        assert trace.end
-        case, calls, modelled = self.cases[trace.id.case], trace.calls, self.plan.modelled
-        turns = list(self.turns(trace))
-        labelled = [turn for turn in turns if case.turns[turn.index].calls is not None]
-        # The ideal model knows no path without expected calls, and no length without an answer.
-        no_path = modelled and len(labelled) < len(turns)
-        no_ratio = modelled and not all(turn.answer for turn in case.turns)
-        # A provider does not say how many calls a hosted team made, or whose tokens were whose.
-        opaque = self.plan.arms[trace.id.arm].architecture == "hosted" or any(c.team for c in calls)
-        measures_selection = not modelled or self.plan.slips.planted
-        buckets = Buckets.added(bucket_tokens(turn.calls, turn.buckets) for turn in turns)
-        routed, spoken = zip(*(transcript_tokens(t.calls, t.buckets) for t in turns), strict=True)
-        mistakes = sum((Counter(turn.selection.counts()) for turn in turns), Counter[str]())
-        ungraded = not _invalid(trace) and any(self._awaits_grade(case, turn) for turn in turns)
-        return AttemptScore(
-            *self._names(trace.id),
-            status=trace.end.status,
-            reason=trace.end.reason,
-            invalid=_invalid(trace),
-            calls=None if no_path or opaque else len(calls),
-            retries=sum(miss.retried for miss in trace.misses),
-            input_tokens=total(call.usage.input_tokens for call in calls),
-            output_tokens=total(call.usage.output_tokens for call in calls),
-            cost_usd=self._cost(trace, [call.cost_usd for call in calls]),
-            uncached_cost_usd=self._cost(trace, [call.uncached_cost_usd for call in calls]),
-            cached_cost_usd=total(call.cached_cost_usd for call in calls) if modelled else None,
-            routing_cost_usd=None
-            if opaque
-            else total(call.cost_usd for call in calls if call.routes),
-            latencies_s=tuple(turn.latency_s for turn in turns[: len(trace.end.answers)]),
-            ungraded=ungraded,
-            passed=None
-            if no_path or ungraded
-            else _served(trace, turns)
-            if modelled
-            else _passed(turns),
-            tool_selection_errors=sum(turn.selection.is_error for turn in labelled)
-            if labelled and measures_selection
-            else None,
-            labelled_turns=len(labelled),
-            mistakes=dict(mistakes) if mistakes and measures_selection else None,
-            buckets=Buckets(None, None, None, None) if opaque else buckets,
-            coordination_ratio=None if no_ratio or opaque else buckets.ratio,
-            transcript_ratio=None if no_ratio or opaque else share(total(routed), total(spoken)),
-            unparsed_calls=sum(call.oddity == "unparsed_call" for call in calls),
-            teams=tuple(trace.end.teams),
-            grade_scores=_grade_scores(turns) or None,
-            findings=tuple(finding for turn in turns for finding in self.findings(case, turn)),
-        )
+        case, turns = self.cases[trace.id.case], list(self.turns(trace))
+        score = self._observed(trace, case, turns)
+        if self.plan.modelled:
+            self._as_floor(score, case, turns)
+        if self.plan.arms[score.arm].architecture == "hosted":
+            _as_hosted_team(score)
+        if not score.invalid and any(self._awaits_grade(case, turn) for turn in turns):
+            score.ungraded, score.passed = True, None
+        return score
 
     def findings(self, case: Case, turn: TurnScore) -> Iterator[Finding]:
         index, calls, runs, labels = turn.index, turn.calls, turn.tool_runs, case.turns[turn.index]
@@ -167,6 +69,52 @@ class Scorer:
         if turn.answer and turn.passed is False:
             missing = [fact for fact in labels.facts if not fact.found_in(turn.answer)]
             yield from lost_facts(index, missing, calls, runs, self.result_text, self.assistant)
+
+    def _observed(self, trace: Trace, case: Case, turns: Sequence[TurnScore]) -> AttemptScore:
+        assert trace.end
+        calls = trace.calls
+        errors = [t.selection.is_error for t in turns if case.turns[t.index].calls is not None]
+        mistakes = Counter(kind for turn in turns for kind in turn.selection.kinds())
+        buckets = Buckets.added(bucket_tokens(turn.calls, turn.buckets) for turn in turns)
+        routed, spoken = zip(*(transcript_tokens(t.calls, t.buckets) for t in turns), strict=True)
+        return AttemptScore(
+            *self._names(trace.id),
+            status=trace.end.status,
+            reason=trace.end.reason,
+            invalid=_invalid(trace),
+            calls=len(calls),
+            retries=sum(miss.retried for miss in trace.misses),
+            input_tokens=total(call.usage.input_tokens for call in calls),
+            output_tokens=total(call.usage.output_tokens for call in calls),
+            cost_usd=self._cost(trace, [call.cost_usd for call in calls]),
+            uncached_cost_usd=self._cost(trace, [call.uncached_cost_usd for call in calls]),
+            cached_cost_usd=total(c.cached_cost_usd for c in calls) if calls else None,
+            routing_cost_usd=total(call.cost_usd for call in calls if call.routes),
+            latencies_s=tuple(turn.latency_s for turn in turns[: len(trace.end.answers)]),
+            passed=_passed(turns),
+            ungraded=False,
+            tool_selection_errors=sum(errors) if errors else None,
+            labelled_turns=len(errors),
+            mistakes=dict(mistakes) or None,
+            buckets=buckets,
+            coordination_ratio=buckets.ratio,
+            transcript_ratio=share(total(routed), total(spoken)),
+            unparsed_calls=sum(call.oddity == "unparsed_call" for call in calls),
+            teams=tuple(trace.end.teams),
+            grade_scores=_grade_scores(turns) or None,
+            findings=tuple(finding for turn in turns for finding in self.findings(case, turn)),
+        )
+
+    def _as_floor(self, score: AttemptScore, case: Case, turns: Sequence[TurnScore]) -> None:
+        """The ideal model knows no path without expected calls, and no length without an answer."""
+        lost = any(turn.passed is False or turn.selection.missed for turn in turns)
+        score.passed = score.status == "ok" and not lost
+        if score.labelled_turns < len(turns):
+            score.calls = score.passed = None
+        if not all(turn.answer for turn in case.turns):
+            score.coordination_ratio = score.transcript_ratio = None
+        if not self.plan.slips.planted:
+            score.tool_selection_errors = score.mistakes = None
 
     def _names(self, attempt: AttemptId) -> tuple[str, str, int]:
         """The plan's and the case's own strings, so that 100,000 scores share them."""
@@ -179,11 +127,8 @@ class Scorer:
         return total(costs) if costs or self.plan.prices.get(lead) else None
 
     def _awaits_grade(self, case: Case, turn: TurnScore) -> bool:
-        due = (
-            kind
-            for kind in self.graders
-            if kind == "function" or needs_judge(case.turns[turn.index])
-        )
+        labels = case.turns[turn.index]
+        due = (kind for kind in self.graders if kind == "function" or needs_judge(labels))
         return any(
             grade_key(kind, case, turn.index, turn.answer) not in self.grades for kind in due
         )
@@ -217,16 +162,16 @@ def _passed(turns: Sequence[TurnScore]) -> bool | None:
 
 def _grade_scores(turns: Sequence[TurnScore]) -> dict[str, float]:
     given: dict[str, list[float]] = {}
-    for name, value in (
-        item for turn in turns for grade in turn.grades for item in grade.scores.items()
-    ):
-        given.setdefault(name, []).append(value)
+    for grade in (grade for turn in turns for grade in turn.grades):
+        for name, value in grade.scores.items():
+            given.setdefault(name, []).append(value)
     return {name: sum(values) / len(values) for name, values in given.items()}
 
 
-def _served(trace: Trace, turns: Sequence[TurnScore]) -> bool:
-    finished = trace.end is not None and trace.end.status == "ok"
-    return finished and not any(t.passed is False or t.selection.missed for t in turns)
+def _as_hosted_team(score: AttemptScore) -> None:
+    """The provider does not say how many calls a team made, or whose tokens were whose."""
+    score.calls = score.routing_cost_usd = score.coordination_ratio = score.transcript_ratio = None
+    score.buckets = UNKNOWN_BUCKETS
 
 
 def _invalid(trace: Trace) -> str | None:

@@ -25,8 +25,9 @@ class Selection:
     def is_error(self) -> bool:
         return bool(self.unexpected or self.unknown or self.wrong_domain or self.missed)
 
-    def counts(self) -> dict[str, int]:
-        return {kind: len(names) for kind in self.__slots__ if (names := getattr(self, kind))}
+    def kinds(self) -> list[str]:
+        """The kind of each mistake."""
+        return [kind for kind in self.__slots__ for _ in getattr(self, kind)]
 
 
 def select(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from .numbers import known, mean, percentile, share, total
-from .scoring import AttemptScore
+from .scores import AttemptScore
 
 # A case benefits only if delegation cuts its median time or cost to this share.
 BENEFIT_RATIO = 0.85

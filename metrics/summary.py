@@ -2,13 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from .coordination import DEFAULT_LINE, Buckets
+from .coordination import DEFAULT_LINE, UNKNOWN_BUCKETS, Buckets
 from .gate import too_many
-from .numbers import known, mean, percentile, share, total
-from .scoring import AttemptScore
+from .numbers import Number, known, mean, percentile, share, total
+from .scores import AttemptScore
 
 HIGHEST_K = 8
 
@@ -61,14 +61,17 @@ def summarize(scores: Sequence[AttemptScore], modelled: bool) -> ArmSummary:
     outcomes = [score.passed for score in valid if score.passed is not None]
     errors = known(score.tool_selection_errors for score in valid)
 
+    cost_of_scored = total(score.cost_usd for score in valid if score.passed is not None)
+    buckets = Buckets.added(score.buckets for score in valid) if valid else UNKNOWN_BUCKETS
     teams = [team for score in valid for team in score.teams]
 
     def per_case(figure: Callable[[AttemptScore], float | None]) -> float | None:
         # A case with no floor has none in any arm, so the rest still compare.
         return mean(known(map(figure, valid)) if modelled else map(figure, valid))
 
-    def overall(figure: Callable[[AttemptScore], float | None]) -> float | None:
-        return total(map(figure, scores)) if scores else None
+    def overall(values: Iterable[Number | None]) -> Number | None:
+        # An arm that never got a reply is not known to be free.
+        return total(values) if any(score.calls != 0 for score in scores) else None
 
     return ArmSummary(
         attempts=len(scores),
@@ -76,11 +79,11 @@ def summarize(scores: Sequence[AttemptScore], modelled: bool) -> ArmSummary:
         invalid=len(scores) - len(valid),
         calls=total(score.calls for score in scores),
         retries=sum(score.retries for score in scores),
-        input_tokens=total(score.input_tokens for score in scores),
-        output_tokens=total(score.output_tokens for score in scores),
-        cost_usd=overall(lambda score: score.cost_usd),
-        uncached_cost_usd=overall(lambda score: score.uncached_cost_usd),
-        cached_cost_usd=overall(lambda score: score.cached_cost_usd),
+        input_tokens=overall(score.input_tokens for score in scores),
+        output_tokens=overall(score.output_tokens for score in scores),
+        cost_usd=overall(score.cost_usd for score in scores),
+        uncached_cost_usd=overall(score.uncached_cost_usd for score in scores),
+        cached_cost_usd=overall(score.cached_cost_usd for score in scores),
         calls_per_case=per_case(lambda score: score.calls),
         tokens_per_case=per_case(lambda score: score.tokens),
         cost_per_case_usd=per_case(lambda score: score.cost_usd),
@@ -91,15 +94,11 @@ def summarize(scores: Sequence[AttemptScore], modelled: bool) -> ArmSummary:
         scored=len(outcomes),
         pass_rate=mean(outcomes),
         pass_k={} if modelled else _pass_k(valid),
-        cost_per_resolved_usd=None
-        if modelled
-        else share(total(s.cost_usd for s in valid if s.passed is not None), sum(outcomes)),
+        cost_per_resolved_usd=None if modelled else share(cost_of_scored, sum(outcomes)),
         tool_selection_errors=sum(errors) if errors else None,
         labelled_turns=sum(score.labelled_turns for score in valid),
         mistakes=dict(sum((Counter(s.mistakes) for s in valid if s.mistakes), Counter[str]())),
-        buckets=Buckets.added(score.buckets for score in valid)._asdict()
-        if valid
-        else dict.fromkeys(Buckets._fields),
+        buckets=buckets._asdict(),
         routing_cost_share=share(
             total(score.routing_cost_usd for score in valid),
             total(score.cost_usd for score in valid),

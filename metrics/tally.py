@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from archlab.records import Trace
 
-from .scoring import AttemptScore, Scorer
+from .scores import AttemptScore
+from .scoring import Scorer
 from .spend import Spend
 
 NO_PARSER = "the server left tool calls in the text"

@@ -174,7 +174,7 @@ def serving(server, port=0):
 
 def totals(summary):
     names = ("calls", "input_tokens", "output_tokens")
-    return {name: sum(arm[name] for arm in summary["arms"].values()) for name in names}
+    return {name: sum(arm[name] or 0 for arm in summary["arms"].values()) for name in names}
 
 
 def _chat_problem(body):

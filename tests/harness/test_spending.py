@@ -64,6 +64,14 @@ def test_the_budget_holds_against_replies_as_long_as_they_may_be(tmp_path, serve
     assert 0.3 < server.billed_usd() <= 0.5
 
 
+def test_the_budget_holds_when_the_server_bills_far_more_than_a_request_suggests(shop, serve, cli):
+    server = serve(shop, edit=lambda reply: reply["usage"].update(prompt_tokens=150_000))
+    arguments = ["--evalset", shop, "--model", "chat:gpt-6.1-sol", "--base-url", server.url]
+    assert cli("compare", *arguments, "--budget", 1, "--out", "run").code == 3
+    assert cli("resume", "run").code == 3
+    assert 0.9 < server.billed_usd() <= 1
+
+
 def test_replies_without_usage_still_use_up_the_budget(tmp_path, serve, cli):
     server = serve(
         evalset := write_evalset(tmp_path / "shop", numbered(20)), edit=lambda r: r.pop("usage")

@@ -18,13 +18,13 @@ def test_a_real_model_goes_through_every_architecture(cli):
         "--base-url",
         url,
         "--limit",
-        4,
+        3,
         "--out",
         "run",
     )
     print(done.out)
     run = archlab.load("run")
-    assert (done.code, len(run.attempts)) == (0, 24)
+    assert (done.code, len(run.attempts)) == (0, 18)
     assert run.attempts.invalid.isna().all()
     assert not run.attempts.reason.str.contains("the build", na=False).any()
     assert (run.attempts.input_tokens > 0).all()

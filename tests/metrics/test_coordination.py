@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -43,10 +45,13 @@ def test_transcript_ratio_is_the_articles_rule_on_the_graphs_own_messages(
 
     monkeypatch.setattr(for_langchain, "graph_conversation", keeping_the_thread)
     run = archlab.compare(arch, write_evalset(tmp_path, [BOTH]))
-    tokens = run.calls.set_index("seq").output_tokens
     replies = [m for m in threads[0]["messages"] if isinstance(m, AIMessage)]
-    sizes = np.array(
-        [tokens[int(m.response_metadata["id"].removeprefix("chatcmpl-lab"))] for m in replies]
+    calls = [
+        [json.dumps({"name": c["name"], "arguments": c["args"]}) for c in m.tool_calls]
+        for m in replies
+    ]
+    sizes = np.ceil(
+        [len(m.text + "".join(made)) / 4 for m, made in zip(replies, calls, strict=True)]
     )
     routes = [
         not m.text.strip()

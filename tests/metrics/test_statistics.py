@@ -10,7 +10,13 @@ from archlab.metrics.inference import holm, intervals, p95_inference, sign_flip_
 
 BLANK = AttemptScore(
     **dict.fromkeys(AttemptScore.__slots__)
-    | {"status": "ok", "retries": 0, "labelled_turns": 1, "buckets": Buckets(0, 0, 0, 0)}
+    | {
+        "status": "ok",
+        "retries": 0,
+        "teams": (),
+        "labelled_turns": 1,
+        "buckets": Buckets(0, 0, 0, 0),
+    }
 )
 
 
@@ -90,11 +96,12 @@ def test_a_planted_difference_of_the_promised_size_is_found():
 )
 def test_the_interval_for_pass_rates_covers_the_truth(cases, gained, lost):
     dice, covered = np.random.default_rng(2), 0
-    for _ in range(runs := 120):
+    for _ in range(runs := 200):
         outcome = dice.choice(3, cases, p=[gained, lost, 1 - gained - lost])
         low, high = intervals((outcome != 1) * 1.0, (outcome != 0) * 1.0, counts=True)[0]
         covered += low <= gained - lost <= high
-    assert covered / runs >= 0.92
+    three_standard_errors = 3 * (0.95 * 0.05 / runs) ** 0.5
+    assert covered / runs >= 0.95 - three_standard_errors
 
 
 def test_p95_is_only_descriptive_below_59_cases():

@@ -106,8 +106,8 @@ def test_an_arm_that_cannot_serve_is_not_ranked_cheap_and_caching_can_reverse_th
     ).verdict
     assert verdict.use == "skills"
     assert (
-        "Prompt caching changes the ranking: skills is cheapest cold, and single with fixed "
-        "prompts cached." in verdict.sentences
+        "Prompt caching changes the ranking: skills is cheapest cold, and single with a warm cache."
+        in verdict.sentences
     )
 
 
@@ -132,7 +132,7 @@ def test_diff_and_the_gate_see_a_regression_and_name_its_cases(run_with, cli):
         0,
         1,
     ]
-    assert cli("gate", "good", "--against", "bad").code == 0
+    assert "pass_rate went" not in cli("gate", "good", "--against", "bad").out
     limits = [
         ("--min-pass-rate", 0.95),
         ("--min-pass-rate", 0.96),

@@ -69,7 +69,10 @@ def report(
         Option(metavar="TAG=N,TAG=N", help="Also show the figures for your own mix of requests."),
     ] = None,
     judge: options.Judge = None,
-    judge_base_url: options.JudgeBaseUrl = None,
+    judge_base_url: Annotated[
+        str | None,
+        Option("--judge-base-url", "--base-url", metavar="URL", help="The judge's address."),
+    ] = None,
     budget: options.Budget = None,
     regrade: Annotated[bool, Option("--regrade", help="Run the eval set's scorer again.")] = False,
     html: Annotated[

@@ -4,7 +4,7 @@ import asyncio
 from typing import NamedTuple
 
 from archlab.errors import BudgetReached
-from archlab.records import Price, Usage
+from archlab.records import Price, Trace, Usage
 
 SHORTEST_USEFUL_REPLY = 64
 
@@ -19,13 +19,14 @@ class Reservation(NamedTuple):
 class Budget:
     """A call leaves only if the budget covers its worst case, beside all that is in flight."""
 
-    def __init__(self, limit_usd: float, spent_usd: float = 0.0) -> None:
+    def __init__(self, limit_usd: float) -> None:
         self.limit_usd = limit_usd
         # Includes what is held for calls of unknown cost.
-        self.spent_usd = spent_usd
+        self.spent_usd = 0.0
         self._reserved: list[float] = []
         self._costliest_call = 0.0
         self._longest_reply = SHORTEST_USEFUL_REPLY
+        self._probed = False
         self._settled = asyncio.Event()
 
     @property
@@ -48,7 +49,10 @@ class Budget:
         def worst(tokens: int) -> float:
             return max(input_usd + tokens * rate.output / 1e6, self._costliest_call, at_least_usd)
 
-        while self._reserved and sum(self._reserved) + worst(output_tokens) > self.left_usd:
+        # The first call goes alone, in case the server bills far more than a request suggests.
+        while self._reserved and (
+            not self._probed or sum(self._reserved) + worst(output_tokens) > self.left_usd
+        ):
             self._settled.clear()
             await self._settled.wait()
         if worst(output_tokens) > self.left_usd:
@@ -57,13 +61,20 @@ class Budget:
                 raise self.exhausted()
             output_tokens = int((self.left_usd - input_usd) / rate.output * 1e6)
         self._reserved.append(usd := worst(output_tokens))
-        likely = input_usd + min(2 * self._longest_reply, output_tokens) * rate.output / 1e6
+        likely = input_usd * 0.6 + min(2 * self._longest_reply, output_tokens) * rate.output / 1e6
         return Reservation(usd, output_tokens, max(likely, self._costliest_call, at_least_usd))
 
     def release(self, reservation: Reservation, spent_usd: float) -> None:
         self._reserved.remove(reservation.usd)
         self.spent_usd += spent_usd
+        self._probed = True
         self._settled.set()
+
+    def charge_past(self, trace: Trace, spent_usd: float) -> None:
+        """Take in a try from before a resume."""
+        self.spent_usd += spent_usd
+        for call in trace.calls:
+            self.learn(call.usage, call.cost_usd or 0)
 
     def learn(self, usage: Usage, cost_usd: float) -> None:
         self._costliest_call = max(self._costliest_call, cost_usd)

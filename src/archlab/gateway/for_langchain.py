@@ -98,10 +98,8 @@ def chat_model(
         parsed = Response.model_validate(reply) if responses else reply
         return SimpleNamespace(parse=lambda: parsed, headers={})
 
-    in_loop, on_thread = (
-        _client(create),
-        _client(lambda **body: _from_thread(lambda: create(**body))),
-    )
+    in_loop = _client(create)
+    on_thread = _client(lambda **body: _from_thread(lambda: create(**body)))
     made = LabChatModel(
         model=model.name,
         api_key=SecretStr("unused"),

@@ -42,17 +42,13 @@ class HostedSocket:
     ) -> None:
         if model.dial is None:
             raise refuse_build("hosted mode needs the architecture `hosted` and an openai: model.")
-        self._gateway, self._routing, self._tools, self._assistant = (
-            gateway,
-            routing,
-            tools,
-            assistant,
-        )
-        self._model, self._dialer, self._attempt = (
-            replace(model, wire=RESPONSES),
-            model.dial,
-            current(),
-        )
+        self._gateway = gateway
+        self._routing = routing
+        self._tools = tools
+        self._assistant = assistant
+        self._model = replace(model, wire=RESPONSES)
+        self._dialer = model.dial
+        self._attempt = current()
         self._connection: AsyncResponsesConnection | None = None
         self._opened = self._sent_at = self._deadline = 0.0
         self._exchange: Exchange | None = None
@@ -130,7 +126,9 @@ class HostedSocket:
             raise self._fail(failure) from None
         # A team's usage comes only at its end, and no limit on output is known to bound it.
         at_least_usd = (limits.usd_per_attempt - attempt.spent_usd) * self._delegating
+        queued = attempt.loop.time()
         await self._exchange.depart(lambda: self._gateway.stopped, at_least_usd)
+        self._deadline += attempt.loop.time() - queued
         self._reply, self._sent_at, self._started = Reply(), time.perf_counter(), False
 
     async def _connect(self) -> None:
@@ -216,11 +214,9 @@ class HostedSocket:
         return self._attempt.stop(given_up(failure, self._attempt, self._model.throttle))
 
     def _elapsed(self, event: Json) -> float | None:
-        return (
-            event.get("modelled_s")
-            if self._dialer.rehearsal
-            else time.perf_counter() - self._sent_at
-        )
+        if self._dialer.rehearsal:
+            return event.get("modelled_s")
+        return time.perf_counter() - self._sent_at
 
     def _journal(self, direction: Literal["sent", "received"], event: Json) -> None:
         self._attempt.sink(

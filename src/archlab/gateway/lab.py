@@ -40,12 +40,10 @@ class ArmLab:
         built_in: bool,
     ) -> None:
         """A built-in build needs no watching, and treats its list of tools as a whole."""
-        self._assistant, self._gateway, self._models, self._tools = (
-            assistant,
-            gateway,
-            models,
-            tools,
-        )
+        self._assistant = assistant
+        self._gateway = gateway
+        self._models = models
+        self._tools = tools
         self._tracing, self._built_in = tracing, built_in
         self._routing = Routing((domain.name for domain in assistant.domains), assistant.tools)
         self._langchain_tools: dict[Tool, BaseTool] = {}
@@ -102,13 +100,11 @@ class ArmLab:
 
     def conversation(self, built: Any) -> Answer:
         """One way to talk to whatever a build returned. Users' builds are watched for strays."""
-        if "langgraph.pregel" in sys.modules and isinstance(
-            built, sys.modules["langgraph.pregel"].Pregel
-        ):
+        if _is_a(built, "langgraph.pregel", "Pregel"):
             from .for_langchain import graph_conversation
 
             answer = graph_conversation(built)
-        elif "agents" in sys.modules and isinstance(built, sys.modules["agents"].Agent):
+        elif _is_a(built, "agents", "Agent"):
             from .for_sdk import agent_conversation
 
             answer = agent_conversation(built, self._tracing, watched=not self._built_in)
@@ -154,3 +150,8 @@ class ArmLab:
                 "lab.langchain_tools or lab.sdk_tools, and declare routing tools with "
                 "lab.name_routing_tools."
             )
+
+
+def _is_a(built: object, module: str, kind: str) -> bool:
+    """Like `isinstance`, without importing a framework that the build did not use."""
+    return module in sys.modules and isinstance(built, getattr(sys.modules[module], kind))

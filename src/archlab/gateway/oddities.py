@@ -11,7 +11,7 @@ CALL_IN_TEXT = re.compile(
     r"<\|?tool_calls?|\[TOOL_CALLS\]|<function=|<\|python_tag\|>"
     r'|"name"\s*:\s*"[^"]+"\s*,\s*"(arguments|parameters)"\s*:'
 )
-WORD = re.compile(r"[^\W_]+")
+WORD = re.compile(r"[^\W_]{1,10}")
 
 
 def oddity(

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
 from functools import partial
 
 from archlab.gateway import Budget, Gateway, Models
@@ -45,8 +44,10 @@ class Execution:
         self._writer, self._watcher = writer, watcher
         self._folder = RunFolder(writer.path)
         self._cases = {case.id: case for case in experiment.cases}
-        self._past = _Past.of(self._folder, experiment.plan.live)
-        self._budget = Budget(start.budget_usd, self._past.spent_usd)
+        self._budget = Budget(start.budget_usd)
+        self._finished: set[tuple[str, str, int]] = set()
+        self._tries: dict[tuple[str, str, int], int] = {}
+        self._take_stock()
 
     async def finish(self) -> None:
         await self._attempts()
@@ -67,7 +68,7 @@ class Execution:
 
     async def _attempts(self) -> None:
         experiment, plan = self._experiment, self._experiment.plan
-        done, total = len(self._past.finished), len(self._cases) * plan.repeats * len(plan.arms)
+        done, total = len(self._finished), len(self._cases) * plan.repeats * len(plan.arms)
         if done == total:
             return
         budget = self._budget if plan.live and any(plan.prices.values()) else None
@@ -108,28 +109,19 @@ class Execution:
         await pool.run_all(grader.backlog(self._folder, self._cases))
 
     def _outstanding(self) -> Iterator[list[AttemptId]]:
-        past = self._past
         for group in schedule(self._experiment.plan, self._experiment.cases):
-            if keys := [attempt.key for attempt in group if attempt.key not in past.finished]:
-                yield [AttemptId(*key, past.tries.get(key, 0)) for key in keys]
+            if keys := [attempt.key for attempt in group if attempt.key not in self._finished]:
+                yield [AttemptId(*key, self._tries.get(key, 0)) for key in keys]
 
-
-@dataclass(frozen=True)
-class _Past:
-    """What earlier starts of the run have done and spent."""
-
-    finished: set[tuple[str, str, int]]
-    tries: dict[tuple[str, str, int], int]
-    spent_usd: float
-
-    @classmethod
-    def of(cls, folder: RunFolder, paid: bool) -> "_Past":
-        finished, tries = set(), dict[tuple[str, str, int], int]()
-        spent_usd = sum(Spend.of(trace).against_budget_usd for trace in folder.judge_traces())
-        for trace in folder.traces():
-            spent_usd += Spend.of(trace).against_budget_usd * paid
+    def _take_stock(self) -> None:
+        """Learn what earlier starts of the run have done and spent."""
+        for trace in self._folder.judge_traces():
+            self._budget.charge_past(trace, Spend.of(trace).against_budget_usd)
+        for trace in self._folder.traces():
+            key = trace.id.key
+            if self._experiment.plan.live:
+                self._budget.charge_past(trace, Spend.of(trace).against_budget_usd)
             if trace.end and trace.end.status != "provider_error":
-                finished.add(trace.id.key)
+                self._finished.add(key)
             else:
-                tries[trace.id.key] = max(tries.get(trace.id.key, 0), trace.id.try_number + 1)
-        return cls(finished, tries, spent_usd)
+                self._tries[key] = max(self._tries.get(key, 0), trace.id.try_number + 1)

@@ -41,13 +41,11 @@ def start_run(choices: Choices, out: Path | None, watcher: Watcher) -> Path:
     floor = _preview(experiment, watcher)
     _announce_budget(plan, start, watcher)
     manifest = experiment.manifest(path, start)
+    labels = Labels(
+        evalset.assistant, experiment.cases, bool(evalset.scorer), evalset.columns, floor
+    )
     with RunWriter(path) as writer:
-        writer.create(
-            manifest,
-            Labels(
-                evalset.assistant, experiment.cases, bool(evalset.scorer), evalset.columns, floor
-            ),
-        )
+        writer.create(manifest, labels)
         try:
             _carry_out(Execution(experiment, start, writer, watcher, cluster).finish(), path)
         except InputError:

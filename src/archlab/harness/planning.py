@@ -96,11 +96,12 @@ def _settled(settings: ModelSettings, main: Spec) -> ModelSettings:
 
 
 def live_settings(settings: ModelSettings, spec: Spec, main: Spec) -> ModelSettings:
-    """A model of the same kind as the run's shares its address, unless it has its own."""
+    """A model with no address of its own, given or usual, shares the run's."""
     if spec.kind in ("ideal", "replay"):
         raise InputError(f"{spec} cannot serve here. Name an openai:, ollama: or chat: model.")
     spec.key()
-    own_server = settings.base_url or spec.kind != main.kind
+    shares = spec.kind == main.kind or (spec.kind == "chat" and main.kind in ("openai", "ollama"))
+    own_server = settings.base_url or not shares
     base_url = spec.address(settings.base_url) if own_server else None
     if base_url and base_url != without_secrets(base_url):
         raise InputError(

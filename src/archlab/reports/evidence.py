@@ -14,6 +14,10 @@ NAMES = {
     "tool_selection_errors": "tool errors a case",
     "cached_cost": "cost if cached",
 }
+AS_DIFFERENCE: dict[str, Callable[[float], str]] = {
+    "pass_rate": points,
+    "tool_selection_errors": "{:+z.2f}".format,
+}
 MOST_CASES_NAMED, MOST_DETAILS, MOST_AGENTS = 3, 2, 8
 
 
@@ -54,44 +58,37 @@ def differences(title: str, comparisons: Mapping[str, Comparison], modelled: boo
 
 def _tested_row(name: str, compared: Comparison) -> list[str]:
     gap = compared.figures[name]
-    written: Callable[[float], str]
-    if name == "pass_rate":
-        change, bounds, written = gap.difference, gap.interval, points
-    elif name == "tool_selection_errors":
-        change, bounds, written = gap.difference, gap.interval, "{:+z.2f}".format
-    else:
-        change, bounds, written = (
-            gap.ratio or 0,
-            gap.ratio_interval,
-            lambda ratio: f"{times(ratio)}x",
-        )
-    interval = f"{written(bounds[0])} to {written(bounds[1])}" if bounds else UNKNOWN
-    finding = (
-        "better"
-        if compared.found(name, better=True)
-        else "worse"
-        if gap.found
-        else "no difference found"
+    # Quality is compared by its difference, and the rest by their ratio.
+    change, bounds = (
+        (gap.difference, gap.interval) if name in AS_DIFFERENCE else (gap.ratio, gap.ratio_interval)
     )
-    shown = written(change) if gap.ratio is not None or name in NAMES else UNKNOWN
+    written = AS_DIFFERENCE.get(name, _as_ratio)
     return [
         NAMES.get(name, name),
         str(gap.cases),
-        shown,
-        interval,
+        UNKNOWN if change is None else written(change),
+        " to ".join(map(written, bounds)) if bounds else UNKNOWN,
         _p(gap),
-        "descriptive" if gap.p is None else finding,
+        _finding(name, compared),
     ]
 
 
+def _finding(name: str, compared: Comparison) -> str:
+    if (gap := compared.figures[name]).p is None:
+        return "descriptive"
+    if not gap.found:
+        return "no difference found"
+    return "better" if compared.found(name, better=True) else "worse"
+
+
+def _as_ratio(ratio: float) -> str:
+    return f"{times(ratio)}x"
+
+
 def _p(gap: Difference) -> str:
-    return (
-        "-"
-        if gap.p_adjusted is None
-        else "<0.001"
-        if gap.p_adjusted < 0.001
-        else f"{gap.p_adjusted:.3f}"
-    )
+    if gap.p_adjusted is None:
+        return "-"
+    return "<0.001" if gap.p_adjusted < 0.001 else f"{gap.p_adjusted:.3f}"
 
 
 def against_baseline(run: Run) -> Table:

@@ -8,6 +8,7 @@ from .formats import markdown
 from .notes import headline, notes, provenance
 from .run import FRAMES, Run
 from .study import study_tables
+from .table import Table
 
 TEXT_COLUMNS = ["question", "answer", "text", "arguments", "result", "faults", "fact", "reason"]
 # Spreadsheets run a cell that starts with one of these.
@@ -16,7 +17,7 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 def comparison_tables(
     run: Run, mix: Mapping[str, float] | None = None, with_text: bool = True
-) -> list[tables.Table]:
+) -> list[Table]:
     every = [
         tables.overall(run),
         *([] if run.plan.paired else [tables.by_shape(run)]),

@@ -43,12 +43,12 @@ def provenance(run: Run) -> str:
 
 def notes(run: Run, with_text: bool = True) -> list[str]:
     """Without text, no reason is quoted, since an error may quote a conversation."""
-    unfinished = (
-        []
-        if run.finished
-        else [f"Unfinished: {len(run.tally.scores):,} of {run.planned:,} attempts are done."]
-    )
-    return [*unfinished, *_invalid(run), *_endings(run, with_text), *_unknowns(run), *_money(run)]
+    lines = [*_invalid(run), *_endings(run, with_text), *_unknowns(run), *_money(run)]
+    if not run.finished:
+        lines.insert(
+            0, f"Unfinished: {len(run.tally.scores):,} of {run.planned:,} attempts are done."
+        )
+    return lines
 
 
 def _invalid(run: Run) -> Iterator[str]:
@@ -94,9 +94,8 @@ def _unknowns(run: Run) -> Iterator[str]:
         if lacking:
             yield (
                 f"Part of the floor is unknown for {counted(len(lacking), 'case')}, for want of "
-                "expected calls, "
-                "their arguments and results, or a reference answer. Each mean covers the cases "
-                "that have it."
+                "expected calls, their arguments and results, or a reference answer. Each mean "
+                "covers the cases that have it."
             )
     else:
         if unscored := len(

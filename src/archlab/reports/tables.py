@@ -11,7 +11,7 @@ from archlab.metrics import (
 
 from .formats import number, percent, seconds, usd
 from .run import Run
-from .table import Table as Table
+from .table import Table
 
 GATE = {True: "pass", False: "FAIL", None: "?"}
 CHEAPEST, CANNOT_SERVE = "*", "†"

@@ -9,11 +9,11 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from . import tables
 from .export import comparison_tables
 from .formats import plain
 from .notes import headline, notes, provenance
 from .run import Run
+from .table import Table
 
 WIDTH = 100
 STYLES = {"FAIL": "bold red", "pass": "green"}
@@ -33,7 +33,7 @@ def print_run(run: Run, mix: Mapping[str, float] | None = None) -> None:
     print_lines(run.verdict.sentences, "Verdict")
 
 
-def print_table(table: tables.Table) -> None:
+def print_table(table: Table) -> None:
     if not table.rows:
         return
     headings = [max(column.split(" ", 1), key=len) for column in table.columns]

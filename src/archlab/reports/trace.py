@@ -1,5 +1,6 @@
 """One attempt as a list of steps, for `archlab show` and the report's timelines."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -59,7 +60,7 @@ def steps(run: Run, turn: TurnScore) -> list[Step]:
 
 def problems(run: Run, case: str, turn: TurnScore, with_text: bool = True) -> Iterator[str]:
     yield from turn.faults if with_text else ()
-    for kind, times in turn.selection.counts().items():
+    for kind, times in Counter(turn.selection.kinds()).items():
         # A model can put anything into the name of a tool that it makes up.
         names = map(run.assistant.tool_label, getattr(turn.selection, kind))
         yield f"{kind.replace('_', ' ')}: {', '.join(names) if with_text else times}"

@@ -25,12 +25,10 @@ class WorkerLost(Exception):
 
 class Link:
     def __init__(self, client: Client, address: str, gateway: Gateway) -> None:
-        self._client, self._address, self._token, self._gateway = (
-            client,
-            address,
-            uuid4().hex,
-            gateway,
-        )
+        self._client = client
+        self._address = address
+        self._token = uuid4().hex
+        self._gateway = gateway
         self.running: dict[AttemptId, asyncio.Future[float]] = {}
         self.lost = False
         self._sink: Sink | None = None
@@ -109,10 +107,12 @@ class Link:
     def _finish(self, attempt: AttemptId, outcome: float | Exception) -> None:
         if isinstance(outcome, BudgetReached) and self._gateway.budget:
             outcome = self._gateway.budget.exhausted()
-        if not (waiting := self.running.pop(attempt)).done():
-            waiting.set_exception(outcome) if isinstance(
-                outcome, Exception
-            ) else waiting.set_result(outcome)
+        if (waiting := self.running.pop(attempt)).cancelled():
+            return
+        if isinstance(outcome, Exception):
+            waiting.set_exception(outcome)
+        else:
+            waiting.set_result(outcome)
 
     def _give_up(self) -> None:
         self.lost = True
