@@ -16,7 +16,7 @@ from ..export import comparison_tables
 from ..formats import counted, plain
 from ..notes import headline, notes, provenance
 from ..run import Run
-from ..tables import Table
+from ..table import Table
 from .cases import LONGEST_TEXT, Cases
 from .colours import arm_colours
 from .selection import MOST_CALLS, MOST_CASES, Selection, select
