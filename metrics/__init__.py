@@ -15,7 +15,6 @@ from .findings import Finding as Finding
 from .gate import Check as Check
 from .gate import Ratio as Ratio
 from .gate import coordination_check as coordination_check
-from .gate import too_many as too_many
 from .limits import capped_check as capped_check
 from .limits import cost_check as cost_check
 from .limits import pass_rate_check as pass_rate_check
@@ -24,6 +23,7 @@ from .mix import Mixed as Mixed
 from .mix import reweight as reweight
 from .numbers import mean as mean
 from .numbers import percentile as percentile
+from .numbers import too_many as too_many
 from .numbers import total as total
 from .power import cases_needed as cases_needed
 from .power import detectable_gain as detectable_gain

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from .numbers import known, mean, percentile, share, total
+from .numbers import mean, mostly_known, percentile, share, too_many, total
 from .scores import AttemptScore
 
 Scores = Sequence[AttemptScore]
@@ -97,7 +97,8 @@ def _compare(arm: ByCase, baseline: ByCase, modelled: bool, tested: Sequence[str
     for name, figure in FIGURES.items():
         means = _means(arm, baseline, cases, figure)
         # Cases may lack labels. But where usage is missing, the rest may be the cheap ones.
-        whole = modelled or name in QUALITY or len(means) == len(cases)
+        missing = len(cases) - len(means)
+        whole = name in QUALITY or not (too_many(missing, len(cases)) if modelled else missing)
         if means and whole and not (modelled and name in QUALITY):
             figures[name] = _difference(
                 list(means.values()), name, tested=not modelled and name in tested
@@ -138,7 +139,7 @@ def _p95_difference(
     our_p95, their_p95 = (
         percentile((s for case in side for s in case), 95) for side in (ours, theirs)
     )
-    if our_p95 is None or their_p95 is None:
+    if our_p95 is None or their_p95 is None or too_many(len(cases) - len(ours), len(cases)):
         return None
     seen = Difference(len(ours), their_p95, our_p95, our_p95 - their_p95, share(our_p95, their_p95))
     if not tested or len(ours) < FEWEST_CASES_FOR_P95:
@@ -172,4 +173,4 @@ def _means(
 
 
 def _latencies(scores: Scores) -> list[float]:
-    return known(seconds for score in scores for seconds in score.latencies_s)
+    return mostly_known(seconds for score in scores for seconds in score.latencies_s)

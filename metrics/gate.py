@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .coordination import Buckets
-from .numbers import percentile
+from .numbers import percentile, too_many
 from .scores import AttemptScore
 
 Ratio = Literal["coordination", "transcript"]
@@ -46,11 +46,6 @@ def coordination_check(
         "worst cases: " + ", ".join(f"{case} ({value:.2f})" for case, value in worst),
     )
     return Check(arm, name, False, f"median {median:.3f} is over {line:.2f}", details)
-
-
-def too_many(missing: int, attempts: int) -> bool:
-    """Past a tenth, what is left may not stand for the whole."""
-    return missing * 10 > attempts
 
 
 def _count(tokens: int | None) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from .comparison import Comparison
-from .gate import Check, too_many
+from .gate import Check
+from .numbers import too_many
 from .summary import ArmSummary
 
 # How much worse a figure may get before it is a regression. Servers' speed drifts by the hour.

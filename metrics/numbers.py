@@ -17,6 +17,18 @@ def known(values: Iterable[Number | None]) -> list[Number]:
     return [value for value in values if value is not None]
 
 
+def too_many(missing: int, whole: int) -> bool:
+    """Past a tenth, what is left may not stand for the whole."""
+    return missing * 10 > whole
+
+
+def mostly_known(values: Iterable[float | None]) -> list[float]:
+    """The known values, or none at all if too many are missing."""
+    every = list(values)
+    present = known(every)
+    return [] if too_many(len(every) - len(present), len(every)) else present
+
+
 def share(part: float | None, whole: float | None) -> float | None:
     return None if part is None or not whole else part / whole
 

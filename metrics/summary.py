@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from .coordination import DEFAULT_LINE, UNKNOWN_BUCKETS, Buckets
-from .gate import too_many
-from .numbers import Number, known, mean, percentile, share, total
+from .numbers import Number, known, mean, mostly_known, percentile, share, too_many, total
 from .scores import AttemptScore
 
 HIGHEST_K = 8
@@ -57,17 +56,19 @@ class ArmSummary:
 def summarize(scores: Sequence[AttemptScore], modelled: bool) -> ArmSummary:
     valid = [score for score in scores if not score.invalid]
     ratios = known(score.coordination_ratio for score in valid)
-    latencies = known(seconds for score in valid for seconds in score.latencies_s)
+    latencies = mostly_known(seconds for score in valid for seconds in score.latencies_s)
     outcomes = [score.passed for score in valid if score.passed is not None]
     errors = known(score.tool_selection_errors for score in valid)
 
     cost_of_scored = total(score.cost_usd for score in valid if score.passed is not None)
     buckets = Buckets.added(score.buckets for score in valid) if valid else UNKNOWN_BUCKETS
+    rated = (s for s in valid if (s.coordination_ratio, s.transcript_ratio) != (None, None))
+    transcripts = mostly_known(score.transcript_ratio for score in rated)
     teams = [team for score in valid for team in score.teams]
 
     def per_case(figure: Callable[[AttemptScore], float | None]) -> float | None:
-        # A case with no floor has none in any arm, so the rest still compare.
-        return mean(known(map(figure, valid)) if modelled else map(figure, valid))
+        # A case with no floor has none in any arm, so if such cases are few, the rest compare.
+        return mean(mostly_known(map(figure, valid)) if modelled else map(figure, valid))
 
     def overall(values: Iterable[Number | None]) -> Number | None:
         # An arm that never got a reply is not known to be free.
@@ -106,7 +107,7 @@ def summarize(scores: Sequence[AttemptScore], modelled: bool) -> ArmSummary:
         coordination_ratio=percentile(ratios, 50),
         coordination_ratio_worst=max(ratios, default=None),
         share_over_line=mean(ratio > DEFAULT_LINE for ratio in ratios),
-        transcript_ratio=percentile(known(score.transcript_ratio for score in valid), 50),
+        transcript_ratio=percentile(transcripts, 50),
         team_sizes=dict(Counter(map(str, sorted(len(team.subagents) for team in teams)))),
         team_depth=max((team.depth for team in teams), default=None),
         hosted_actions=dict(sum((Counter(team.actions) for team in teams), Counter[str]())),

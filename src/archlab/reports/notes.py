@@ -94,8 +94,8 @@ def _unknowns(run: Run) -> Iterator[str]:
         if lacking:
             yield (
                 f"Part of the floor is unknown for {counted(len(lacking), 'case')}, for want of "
-                "expected calls, their arguments and results, or a reference answer. Each mean "
-                "covers the cases that have it."
+                "expected calls, their arguments and results, or a reference answer. A mean "
+                "is given only if nine in ten cases have it."
             )
     else:
         if unscored := len(

@@ -80,6 +80,8 @@ class Sweep:
                     f"{arm} cannot serve {counted(lost, 'case')} that {self.baseline} can. Its "
                     "figures are for the rest."
                 )
+        if not all(self._knows(arm, "cost") for arm in self.comparisons):
+            yield "Cost is unknown where cases lack expected calls, their arguments or an answer."
         if self.varied == "instructions":
             yield "The rule of thumb is to split above 2,000 tokens a domain."
         yield f'"never" means not up to {self.sizes[-1]:,} {self.unit}.'

@@ -45,8 +45,9 @@ def verdict(run: Run) -> Verdict:
     choice = choose(run.comparisons, run.plan.modelled)
     sentences = _modelled(run, choice) if run.plan.modelled else _measured(run, choice)
     use = choice.arm if choice else run.baseline
-    scored = run.plan.modelled or any("pass_rate" in c.figures for c in run.comparisons.values())
-    return Verdict(use if scored else None, [*sentences, *_caching(run), *_caveats(run)])
+    basis = "cost" if run.plan.modelled else "pass_rate"
+    grounded = choice or any(basis in c.figures for c in run.comparisons.values())
+    return Verdict(use if grounded else None, [*sentences, *_caching(run), *_caveats(run)])
 
 
 def _obstacle(run: Run) -> str | None:
@@ -60,7 +61,7 @@ def _obstacle(run: Run) -> str | None:
         )
     if not run.comparisons:
         return f"Only {run.baseline} ran, so there is nothing to compare it with."
-    if not any(comparison.figures for comparison in run.comparisons.values()):
+    if not run.plan.modelled and not any(c.figures for c in run.comparisons.values()):
         return "No verdict: no case has known figures in both the baseline and another arm."
     return None
 
@@ -79,6 +80,8 @@ def _modelled(run: Run, choice: Choice | None) -> Iterator[str]:
             f"No arm has a clearly lower modelled cost than {base}. The nearest is {nearest}, at "
             f"{_price(priced[nearest], base)}."
         )
+    elif not any("cost" in c.figures for c in run.comparisons.values()):
+        yield "The arms cannot be ranked, as their modelled cost on shared cases is unknown."
     for arm, compared in run.comparisons.items():
         if compared.lost:
             yield (
