@@ -116,10 +116,10 @@ def start(url: str) -> None:
 
 
 def scale(url: str) -> None:
-    heading("1,000 cases, repeated", "Attempts", "Wall", "Peak memory")
+    heading("1,000 cases, repeated", "Attempts", "CPU", "Peak memory")
     for repeats in (10, 100):
         taken = ours("single", "chat", f"{url}/0", 1000, 64, repeats)
-        row(f"{1000 * repeats:,}", f"{taken.wall_s:.0f} s", f"{taken.peak_mb:.0f} MB")
+        row(f"{1000 * repeats:,}", f"{taken.cpu_s:.0f} s", f"{taken.peak_mb:.0f} MB")
 
 
 PARTS: dict[str, Callable[[str], None]] = {

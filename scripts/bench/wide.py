@@ -10,7 +10,7 @@ from workload import ANSWER, MODEL
 
 ARCHITECTURES = ("single", "handoffs", "subagents", "router", "skills", "sdk-handoffs")
 # Domains (of ten tools each), cases, and turns a case.
-SHAPES = {"usual": (5, 20, 10), "50 domains, 500 tools": (50, 20, 10), "100 turns": (5, 2, 100)}
+SHAPES = {"usual": (5, 10, 10), "50 domains, 500 tools": (50, 10, 10), "100 turns": (5, 1, 100)}
 
 
 def wide() -> None:
@@ -19,7 +19,7 @@ def wide() -> None:
 
 
 def architectures() -> None:
-    heading("CPU ms per call over 200 turns: Chat Completions / Responses", "Architecture", *SHAPES)
+    heading("CPU ms per call, on Chat Completions / Responses", "Architecture", *SHAPES)
     cells: dict[str, list[str]] = {arm: [] for arm in ARCHITECTURES}
     for number, shape in enumerate(SHAPES.values()):
         evalset = write_evalset(Path(f"shape-{number}"), *shape)
@@ -53,7 +53,7 @@ def _per_call_ms(arm: str, evalset: Path, protocol: str, url: str) -> float:
 
 
 def commands() -> None:
-    heading("Wall time of each command, six arms", "Command", "40 cases", "400 cases")
+    heading("CPU time of each command, six arms", "Command", "40 cases", "400 cases")
     usual, tenfold = (_command_times(cases) for cases in (40, 400))
     for name in usual:
         row(f"`{name}`", f"{usual[name]:.1f} s", f"{tenfold[name]:.1f} s")
@@ -65,13 +65,13 @@ def _command_times(cases: int) -> dict[str, float]:
     run = made.json["run"]
     frames = f"import archlab; run = archlab.load({run!r}); run.attempts, run.calls, run.tool_calls"
     return {
-        "compare": made.wall_s,
-        "compare --model replay:RUN": compare("--model", f"replay:{run}").wall_s,
-        "resume": take(*ARCHLAB, "resume", run).wall_s,
-        "report": take(*ARCHLAB, "report", run).wall_s,
-        "archlab.load": take(sys.executable, "-c", frames).wall_s,
-        "sweep": take(*ARCHLAB, "sweep", "--evalset", evalset, "--limit", cases).wall_s,
-        "check": take(*ARCHLAB, "check", evalset).wall_s,
+        "compare": made.cpu_s,
+        "compare --model replay:RUN": compare("--model", f"replay:{run}").cpu_s,
+        "resume": take(*ARCHLAB, "resume", run).cpu_s,
+        "report": take(*ARCHLAB, "report", run).cpu_s,
+        "archlab.load": take(sys.executable, "-c", frames).cpu_s,
+        "sweep": take(*ARCHLAB, "sweep", "--evalset", evalset, "--limit", cases).cpu_s,
+        "check": take(*ARCHLAB, "check", evalset).cpu_s,
         "import sgd": take(
             *ARCHLAB,
             "import",
@@ -79,7 +79,7 @@ def _command_times(cases: int) -> dict[str, float]:
             write_sgd(Path(f"sgd-{cases}"), cases),
             "--out",
             f"imported-{cases}",
-        ).wall_s,
+        ).cpu_s,
     }
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import archlab
+from archlab.harness.judge import read_ruling
 from kit import WHERE, error, numbered, says, write_evalset
 
 ESSAY = {name: value for name, value in WHERE.items() if name != "facts"}
@@ -67,6 +68,22 @@ def test_the_judge_is_blind_kept_apart_and_asked_once(essays, serve, model, cli)
     assert cli("report", summary["run"], "--judge", model, "--json").json == summary
     assert archlab.compare(model=f"replay:{summary['run']}").as_json()["arms"] == summary["arms"]
     assert len(judged(server)) == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "passed"),
+    [
+        ("**PASS** It does not FAIL anywhere.", True),
+        ("Fail. It is vague.", False),
+        ('{"pass": false}', False),
+        ('{"verdict": "pass"}', True),
+        ("The city is wrong.\n\nFAIL", False),
+        ("It does not PASS.", None),
+        ("Passable.", None),
+    ],
+)
+def test_a_ruling_is_read_or_left_unknown(text, passed):
+    assert read_ruling(text) is passed
 
 
 def test_the_judge_counts_toward_the_budget(essays, serve, model, cli):

@@ -12,7 +12,8 @@ from archlab.store import RunFolder, RunWriter, Start
 from .arms import open_bench
 from .attempt import RunAttempt, run_attempt
 from .experiment import Experiment
-from .grading import Grader, function_grader, judge_grader
+from .grading import Grader, function_grader
+from .judge import judge_grader
 from .pool import Pool
 from .schedule import schedule
 
