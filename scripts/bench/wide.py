@@ -1,12 +1,16 @@
 """Every architecture and command, at the usual size and at ten times that."""
 
 import json
+import os
 import sys
+import time
 from pathlib import Path
 from typing import Any
 
-from measure import ARCHLAB, compare, heading, row, serving, take
+from measure import ARCHLAB, ENVIRONMENT, compare, heading, row, serving, take
 from workload import ANSWER, MODEL
+
+import archlab
 
 ARCHITECTURES = ("single", "handoffs", "subagents", "router", "skills", "sdk-handoffs")
 # Domains (of ten tools each), cases, and turns a case.
@@ -20,6 +24,8 @@ def wide() -> None:
 
 def architectures() -> None:
     heading("CPU ms per call, on Chat Completions / Responses", "Architecture", *SHAPES)
+    os.environ.update(ENVIRONMENT)
+    archlab.compare(limit=1)
     cells: dict[str, list[str]] = {arm: [] for arm in ARCHITECTURES}
     for number, shape in enumerate(SHAPES.values()):
         evalset = write_evalset(Path(f"shape-{number}"), *shape)
@@ -35,21 +41,13 @@ def architectures() -> None:
 
 
 def _per_call_ms(arm: str, evalset: Path, protocol: str, url: str) -> float:
-    """The share of two more repeats, which leaves out start-up."""
-    options = [
-        "--arch",
-        arm,
-        "--evalset",
-        evalset,
-        "--model",
-        f"{protocol}:{MODEL}",
-        "--base-url",
-        url,
-    ]
-    Path("archlab.yaml").write_text("limits: {usd_per_attempt: 1000}")
-    once, thrice = (compare(*options, "--repeats", repeats) for repeats in (1, 3))
-    assert thrice.json["arms"][arm]["pass_rate"] == 1
-    return float((thrice.cpu_s - once.cpu_s) * 1000 / (2 * once.json["arms"][arm]["calls"]))
+    """Through the Python API, with the build, the preview and the report, but not the imports."""
+    config = {"limits": {"usd_per_attempt": 1000}}
+    model, began = f"{protocol}:{MODEL}", time.process_time()
+    run = archlab.compare(arm, evalset, model, base_url=url, config=config, repeats=2, budget=1e6)
+    seconds = time.process_time() - began
+    assert run.arms[arm].pass_rate == 1
+    return seconds * 1000 / run.tally.spend.calls
 
 
 def commands() -> None:
@@ -70,7 +68,9 @@ def _command_times(cases: int) -> dict[str, float]:
         "resume": take(*ARCHLAB, "resume", run).cpu_s,
         "report": take(*ARCHLAB, "report", run).cpu_s,
         "archlab.load": take(sys.executable, "-c", frames).cpu_s,
-        "sweep": take(*ARCHLAB, "sweep", "--evalset", evalset, "--limit", cases).cpu_s,
+        "sweep --arch handoffs": take(
+            *ARCHLAB, "sweep", "--arch", "handoffs", "--evalset", evalset, "--limit", cases
+        ).cpu_s,
         "check": take(*ARCHLAB, "check", evalset).cpu_s,
         "import sgd": take(
             *ARCHLAB,
