@@ -18,10 +18,21 @@ def test_a_replay_reproduces_the_reference_run():
     assert replayed.verdict == stored.verdict
 
 
-def test_the_readme_shows_todays_figures():
-    readme = " ".join(re.sub(r"[|>]", " ", (ROOT / "README.md").read_text()).split())
-    floor, live = archlab.compare("single,handoffs,subagents"), archlab.load(REFERENCE)
-    for run in (floor, live):
-        for row in tables.overall(run).rows:
-            assert " ".join(row) in readme
-        assert run.verdict.sentences[0] in readme
+def test_the_readme_shows_todays_floor():
+    floor = archlab.compare("single,handoffs,subagents")
+    for row in tables.overall(floor).rows:
+        assert " ".join(row) in readme()
+    assert floor.verdict.sentences[0] in readme()
+
+
+def test_the_readme_shows_the_reference_run_beside_its_floor():
+    live = archlab.load(REFERENCE)
+    floor = archlab.compare(list(live.arms), limit=20)
+    assert floor.cases == live.cases
+    for real, ideal in zip(tables.overall(live).rows, tables.overall(floor).rows, strict=True):
+        assert " ".join([*ideal[:3], ideal[9], *real[1:3], *real[7:10]]) in readme()
+    assert live.verdict.sentences[0] in readme()
+
+
+def readme():
+    return " ".join(re.sub(r"[|>]", " ", (ROOT / "README.md").read_text()).split())
