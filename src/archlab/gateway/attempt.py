@@ -28,6 +28,8 @@ class AttemptState:
         # Kept, not only raised, because a framework may swallow the exception.
         self.halt: Exception | None = None
         self.requests = 0
+        # The build calls models from threads, so its branches start at no fixed moment.
+        self.uses_threads = False
         self.spent_usd = 0.0
         self.in_flight: set[asyncio.Task[Any]] = set()
         self.assumed: set[str] = set()

@@ -152,5 +152,6 @@ def _from_thread(step: Callable[[], Any]) -> Any:
     try:
         asyncio.get_running_loop()
     except RuntimeError:
+        attempt.uses_threads = True
         return asyncio.run_coroutine_threadsafe(step(), attempt.loop).result()
     raise refuse_build("the build calls invoke() inside async code. Use `await ...ainvoke()`.")

@@ -66,6 +66,9 @@ class Replay:
         if not script.calls:
             script.played_out.set()
         await (self._played_out(script) if call.fault else asyncio.sleep(0))
+        attempt = current()
+        for miss in (miss for miss in script.trace.misses if miss.seq == call.seq):
+            attempt.sink(replace(miss, attempt=attempt.id))
         tool_calls = [replace(tool_call, rejected=None) for tool_call in call.tool_calls]
         reply = Reply(call.text, tool_calls, call.usage, call.seconds, call.fault == "cut_off")
         reply.start_s, reply.cacheable_tokens = call.start_s, call.cacheable_tokens

@@ -10,6 +10,8 @@ class Timeline:
         self.latest = 0.0
         self._calls: dict[str, Call] = {}
         self._ready: dict[int, float] = {}
+        # Specialists that the last routing reply asked for, and that have made no call yet.
+        self.unstarted = 0
         # When each tool was asked for, where that was in the middle of a streamed response.
         self.asked_at: dict[str, float] = {}
 
@@ -18,6 +20,7 @@ class Timeline:
         return self._calls.get(tool_call_id or "")
 
     def call_start(self, follows: Call | None) -> float:
+        self.unstarted -= follows is None
         # An agent that only used tools waits for nobody else, so parallel branches overlap.
         if follows and not any(
             c.domains is not None and not c.rejected for c in follows.tool_calls
@@ -27,6 +30,8 @@ class Timeline:
 
     def add_call(self, call: Call) -> None:
         self._calls.update((tool_call.id, call) for tool_call in call.tool_calls)
+        if call.routes:
+            self.unstarted = sum(len(c.domains or ()) for c in call.tool_calls if not c.rejected)
         self._ready[call.seq] = end = call.start_s + (call.seconds or 0)
         self.latest = max(self.latest, end)
 

@@ -9,6 +9,7 @@ import orjson
 from archlab.evalsets import EvalSet
 from archlab.records import Message, Reply, Request, Slips, Usage
 
+from ..attempt import current
 from ..tools import NOT_RECORDED
 from .moves import next_move
 from .script import Script
@@ -20,6 +21,7 @@ FRAME_TOKENS_PER_MESSAGE = 4
 SECONDS_TO_FIRST_TOKEN = 0.5
 OUTPUT_TOKENS_PER_SECOND = 80
 SHORTEST_CACHED_PROMPT = 1024
+WAIT_FOR_THREADS_S = 0.5
 
 
 class IdealModel:
@@ -35,6 +37,10 @@ class IdealModel:
     async def send(self, request: Request) -> Reply:
         # Parallel branches must all have asked before any is answered, or they look sequential.
         await asyncio.sleep(0)
+        if (attempt := current()).uses_threads and request.last_call_id is None:
+            deadline = attempt.loop.time() + WAIT_FOR_THREADS_S
+            while attempt.timeline.unstarted > 0 and attempt.loop.time() < deadline:
+                await asyncio.sleep(0.001)
         return self.reply_to(request)
 
     def reply_to(self, request: Request) -> Reply:
