@@ -24,8 +24,10 @@ SETTINGS = {
     "OLLAMA_MODELS": str(CACHE / "ollama"),
     "OLLAMA_NO_CLOUD": "1",
     "OLLAMA_KEEP_ALIVE": "-1",  # Unloading the model would drop the cached prompts.
-    # Every call takes over the oldest slot, so more slots keep more prompts cached. 0.8 GB each.
-    "OLLAMA_NUM_PARALLEL": "8",
+    # Every call takes over the oldest slot, so more slots keep more prompts cached. 0.4 GB each.
+    "OLLAMA_NUM_PARALLEL": "12",
+    "OLLAMA_KV_CACHE_TYPE": "q8_0",
+    "OLLAMA_FLASH_ATTENTION": "1",  # Without it, each cached prompt slows every call.
     "OLLAMA_CONTEXT_LENGTH": "4096",
     "OLLAMA_MULTIUSER_CACHE": "1",
     "OLLAMA_NEW_ENGINE": "1",  # The old engine crashes with the multi-user cache.
@@ -97,10 +99,12 @@ def main() -> int:
     CACHE.mkdir(parents=True, exist_ok=True)
     with serving(port, env) as server:
         create_model(env)
+        # Loading takes seconds, which would be timed as the first call's latency.
+        subprocess.run(["ollama", "run", MODEL, ""], env=env, capture_output=True, input=b"")
         if args.command:
             code = subprocess.call(args.command, env={**os.environ, "ARCHLAB_LIVE_URL": url})
             return code if code >= 0 else 128 - code
-        usage = f"make compare MODEL=ollama:{MODEL} BASE_URL={url}"
+        usage = f'make compare MODEL=ollama:{MODEL} BASE_URL={url} ARGS="--temperature 0"'
         print(f"Serving until Ctrl-C. In another terminal, run:\n  {usage}", flush=True)
         server.wait()
         sys.exit(f"Ollama stopped: see {LOG}")

@@ -22,6 +22,10 @@ def compare(
         Option(metavar="SPEC", help="ideal, openai:NAME, ollama:NAME, chat:NAME or replay:RUN."),
     ] = "ideal",
     base_url: options.BaseUrl = None,
+    temperature: Annotated[
+        float | None,
+        Option(metavar="T", help="For arms that set none. [default: the server's; 1 in Ollama]"),
+    ] = None,
     cases: options.Cases = None,
     config: options.Config = None,
     repeats: Annotated[
@@ -50,7 +54,7 @@ def compare(
     run = watch(
         lambda watcher: api.compare(
             arch, evalset, model, base_url=base_url, cases=cases, config=config, repeats=repeats,
-            limit=limit, seed=seed, baseline=baseline,
+            limit=limit, seed=seed, baseline=baseline, temperature=temperature,
             concurrency=concurrency, budget=budget, judge=judge,
             judge_base_url=judge_base_url, run_writes=run_writes, out=out, watcher=watcher,
             scheduler=scheduler, workers=workers,

@@ -7,8 +7,9 @@ from typing import Any
 
 from archlab.architectures import arm_named
 from archlab.errors import InputError
-from archlab.evalsets import draw, find_evalset
+from archlab.evalsets import draw, find_evalset, validate
 from archlab.gateway.specs import Spec
+from archlab.records import ModelSettings
 from archlab.store import RunFolder, Source
 
 from .config import Config, load_config
@@ -26,6 +27,7 @@ class Choices:
     evalset: str | None = None
     model: str = "ideal"
     base_url: str | None = None
+    temperature: float | None = None
     cases: str | None = None
     config: Path | dict[str, Any] | None = None
     repeats: int | None = None
@@ -58,6 +60,8 @@ def _design(choices: Choices) -> tuple[Experiment, Config]:
     config, config_folder = load_config(choices.config, find_evalset(source.evalset).parent)
     names = ("repeats", "limit", "seed", "run_writes", "paired")
     given = {name: value for name in names if (value := getattr(choices, name)) is not None}
+    if choices.temperature is not None:
+        config = _at_temperature(config, choices.temperature, spec)
     if spec.kind == "replay":
         stored = RunFolder(Path(spec.name))
         return Experiment.replaying(
@@ -72,3 +76,10 @@ def _design(choices: Choices) -> tuple[Experiment, Config]:
             f"A run holds at most {MOST_ATTEMPTS:,} attempts. Lower --repeats or --limit."
         )
     return Experiment(plan, source, Path(), evalset, cases), config
+
+
+def _at_temperature(config: Config, temperature: float, spec: Spec) -> Config:
+    if spec.kind == "replay":
+        raise InputError("A replay keeps the stored run's settings. Leave out --temperature.")
+    chosen = validate(ModelSettings, {"temperature": temperature}, "The options")
+    return config.model_copy(update={"settings": chosen.over(config.settings)})

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
+DOMAIN_KEYS = ("routes", "domains", "domain")
+
 
 class Route(NamedTuple):
     kind: Literal["transfer", "delegate", "route", "skill"]
@@ -41,11 +43,13 @@ class Routing:
             return None
         if route.kind in ("transfer", "delegate"):
             return [route.domain] if route.domain else []
-        return [domain for text in _strings(arguments) if (domain := self.domain_named(text))]
+        return [domain for text in _named(arguments) if (domain := self.domain_named(text))]
 
 
-def _strings(value: Any) -> list[str]:
-    if isinstance(value, dict | list):
-        parts = value.values() if isinstance(value, dict) else value
-        return [text for part in parts for text in _strings(part)]
+def _named(value: Any) -> list[str]:
+    """The text under our keys for domains. A user's own tool may have it under any key."""
+    if isinstance(value, dict):
+        value = [value[key] for key in DOMAIN_KEYS if key in value] or [*value.values()]
+    if isinstance(value, list):
+        return [text for part in value for text in _named(part)]
     return [value] if isinstance(value, str) else []

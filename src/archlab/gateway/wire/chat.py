@@ -9,6 +9,7 @@ from archlab.records import Json, ModelSettings, Reply, Request
 from .parts import History, read_tool_call, read_usage, text_of, write_usage
 
 PATH = "chat/completions"
+NOTHING_USED = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
 
 
 def read_request(body: Json) -> Request:
@@ -61,7 +62,7 @@ def read_reply(body: Json) -> Reply:
         text_of(message.get("content")) or message.get("refusal") or "",
         [read_tool_call(c.get("id"), c["function"]) for c in message.get("tool_calls") or ()],
         read_usage(body.get("usage"), "prompt_tokens", "completion_tokens"),
-        cut_off=choice.get("finish_reason") == "length",
+        cut_off=choice.get("finish_reason") == "length" or _abandoned(choice, body),
     )
     if choice.get("finish_reason") == "error":
         raise ValueError("the server reports an error")
@@ -69,6 +70,11 @@ def read_reply(body: Json) -> Reply:
         reply, str(message.get("reasoning") or message.get("reasoning_content") or "")
     )
     return reply
+
+
+def _abandoned(choice: Json, body: Json) -> bool:
+    """How Ollama ends a reply that repeats one token: no reason, and a usage of nothing."""
+    return choice.get("finish_reason", "") is None and body.get("usage") == NOTHING_USED
 
 
 def _split_off_thinking(reply: Reply, thinking: str) -> None:
