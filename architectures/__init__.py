@@ -7,6 +7,5 @@ from .catalog import arm_named as arm_named
 from .catalog import canonical_name as canonical_name
 from .catalog import check_options as check_options
 from .catalog import find_build as find_build
-from .seam import Answer as Answer
 from .seam import Build as Build
 from .seam import Lab as Lab

@@ -4,14 +4,11 @@ import asyncio
 import json
 import re
 
-from jsonschema import Draft202012Validator
-from referencing import Registry
-
-from archlab.evalsets import Assistant
-from archlab.records import Json, Options, Team
+from archlab.evalsets import Assistant, Tool, schema_validator
+from archlab.records import ROOT, Answer, Json, Options, Team
 
 from . import prompts
-from .seam import Answer, Lab, Socket
+from .seam import Lab, Socket
 
 DEEPEST_LEVEL, MOST_AGENTS = 3, 12
 
@@ -21,16 +18,7 @@ def build(assistant: Assistant, options: Options, lab: Lab, delegating: bool = T
     request = {
         "type": "response.create",
         "instructions": prompts.hosted(assistant, DEEPEST_LEVEL, MOST_AGENTS, delegating),
-        "tools": [
-            {
-                "type": "function",
-                "name": t.name,
-                "description": t.description,
-                "parameters": t.parameters,
-                "strict": False,
-            }
-            for t in assistant.tools.values()
-        ],
+        "tools": [function_tool(tool) for tool in assistant.tools.values()],
         "multi_agent": {"enabled": delegating, **limit},
     }
 
@@ -47,6 +35,11 @@ def build(assistant: Assistant, options: Options, lab: Lab, delegating: bool = T
         return (valid or reports or [""])[-1]
 
     return answer
+
+
+def function_tool(tool: Tool) -> Json:
+    named = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+    return {"type": "function", **named, "strict": False}
 
 
 class Response:
@@ -95,25 +88,17 @@ class Response:
         result = {"type": "function_call_output", "call_id": call["call_id"], "output": output}
         if self._delegating and not self._completed:
             self._unacknowledged += 1
-            await self._socket.send(
-                {"type": "response.inject", "response_id": self.id, "input": [result]}
-            )
+            inject = {"type": "response.inject", "response_id": self.id, "input": [result]}
+            await self._socket.send(inject)
         else:
             self.undelivered[call["call_id"]] = result
 
     def _root_answer(self, item: Json) -> str:
         final = item["type"] == "message" and item.get("phase") in ("final_answer", None)
-        by_root = Team.agent_of(item) in (("/root",) if self._delegating else ("/root", None))
-        if not (
-            final
-            and by_root
-            and item.get("role") == "assistant"
-            and item.get("status") == "completed"
-        ):
-            return ""
-        return "".join(
-            part.get("text") or part.get("refusal") or "" for part in item["content"]
-        ).strip()
+        finished = (item.get("role"), item.get("status")) == ("assistant", "completed")
+        by_root = Team.agent_of(item) in ((ROOT,) if self._delegating else (ROOT, None))
+        parts = item["content"] if final and finished and by_root else []
+        return "".join(part.get("text") or part.get("refusal") or "" for part in parts).strip()
 
     def _hold_ceilings(self, team: Team) -> None:
         """The service caps neither, so the prompt asks for them and the client stops on sight."""
@@ -130,4 +115,4 @@ def is_valid(text: str, schema: Json | None) -> bool:
         report = json.loads(re.sub(r"^```\w*|```$", "", text))
     except (ValueError, RecursionError):
         return False
-    return Draft202012Validator(schema, registry=Registry()).is_valid(report)
+    return bool(schema_validator(schema).is_valid(report))

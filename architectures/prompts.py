@@ -7,6 +7,7 @@ TRANSFER_REFUSED = (
     "Transfer refused: this question has been passed on too often. Answer it now with your own "
     "tools and what is already known, and say what you could not confirm."
 )
+# These two spell out their arguments, since small models get a nested schema wrong without that.
 ROUTE = 'Ask one or more specialists: {"routes": [{"domain": "...", "question": "..."}]}'
 LOAD_SKILL = 'Load the instructions and tools of one or more domains: {"domains": ["..."]}'
 OBJECTIVE = "The question that the specialist should answer, with all that it needs to know."
@@ -100,13 +101,7 @@ def hosted(assistant: Assistant, deepest: int, most_agents: int, delegating: boo
         single(assistant),
         f"Never go more than {deepest} levels below the root agent, and never use more than "
         f"{most_agents} agents in all, the root included.",
-        delegating
-        * (
-            "You can spawn subagents. Whether you do, how many and for what is your choice: they "
-            "suit independent parts of the task, and checking. Give each a clear question, its "
-            "sources, what to report and these ceilings. Wait for their reports and verify them "
-            "before you write the answer."
-        ),
+        _MAY_SPAWN if delegating else "",
     )
 
 
@@ -130,6 +125,11 @@ def domain_choice(assistant: Assistant) -> Json:
 
 _USE_TOOLS = "Look up the answer with your tools. Do not guess."
 _ANSWER_ONLY_IF_KNOWN = "Answer yourself only if nothing has to be looked up. Do not guess."
+_MAY_SPAWN = (
+    "You can spawn subagents. Whether you do, how many and for what is your choice: they suit "
+    "independent parts of the task, and checking. Give each a clear question, its sources, what to "
+    "report and these ceilings. Wait for their reports and verify them before you write the answer."
+)
 
 
 def _menu(assistant: Assistant) -> str:

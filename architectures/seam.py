@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Protocol
 
 from archlab.evalsets import Assistant, Tool
@@ -12,9 +12,6 @@ if TYPE_CHECKING:
     import agents
     from langchain_core.language_models import BaseChatModel
     from langchain_core.tools import BaseTool
-
-# Answers one turn. The dict is the conversation's memory: empty at first, and kept between turns.
-Answer = Callable[[str, dict[str, Any]], Awaitable[str]]
 
 
 class Socket(Protocol):
@@ -60,5 +57,6 @@ class Lab(Protocol):
         """Say that a limit of the build's own has forced this turn's answer."""
 
 
-# Runs once per arm. Returns a LangGraph graph over `messages`, an SDK `Agent`, or an `Answer`.
+# Runs once per arm. Returns a LangGraph graph over `messages`, an SDK `Agent`, or an async
+# function of (question, memory).
 Build = Callable[[Assistant, Options, Lab], Any]

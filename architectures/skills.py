@@ -21,15 +21,13 @@ def build(assistant: Assistant, options: Options, lab: Lab) -> Graph:
 
     @tool(description=prompts.LOAD_SKILL, args_schema=prompts.arguments(domains=choices))
     async def load_skill(domains: list[str], **_: Any) -> str:
-        return "\n\n".join(
-            prompts.skill_loaded(assistant.domain(d)) for d in dict.fromkeys(domains)
-        )
+        wanted = map(assistant.domain, dict.fromkeys(domains))
+        return "\n\n".join(map(prompts.skill_loaded, wanted))
 
     @wrap_model_call
     async def offer_loaded_tools(request: ModelRequest[Any], call_model: CallModel) -> Any:
-        loaded = [
-            t for name in skills_loaded(request.messages) for t in assistant.domain(name).tools
-        ]
+        domains = map(assistant.domain, skills_loaded(request.messages))
+        loaded = [tool for domain in domains for tool in domain.tools]
         tools = lab.langchain_tools(dict.fromkeys([*assistant.shared_tools, *loaded]))
         return await call_model(request.override(tools=[load_skill, *tools]))
 

@@ -1,5 +1,7 @@
 """Reading a user's text and YAML files."""
 
+from io import TextIOWrapper
+from json import detect_encoding
 from pathlib import Path
 from typing import Any
 
@@ -7,19 +9,22 @@ import yaml
 
 from archlab.errors import InputError
 
-from .validation import validate as validate
 from .yaml_loader import parse_yaml
 
 MOST_YAML_BYTES = 20_000_000
 
 
 def read_text(path: Path) -> str:
+    """UTF-8, or UTF-16 as Excel's "Unicode Text" and PowerShell's `>` write it."""
     try:
-        return path.read_text(encoding="utf-8-sig")
+        with path.open("rb") as file:
+            return TextIOWrapper(file, detect_encoding(file.peek(4))).read()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except UnicodeError:
+        raise InputError(
+            f'{path} is not UTF-8 text. Save it as UTF-8 (in Excel, "CSV UTF-8").'
+        ) from None
 
 
 def read_yaml(path: Path, most_bytes: int = MOST_YAML_BYTES) -> Any:

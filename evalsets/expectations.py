@@ -15,6 +15,12 @@ def fitting_domains(turn: Turn, assistant: Assistant) -> set[str]:
     return needed.union(*(names for names in owners if needed.isdisjoint(names)))
 
 
+def has_checks(turn: Turn, assistant: Assistant) -> bool:
+    """Its labels alone can pass or fail it, with no judge or scorer."""
+    writes = any(assistant.tools[call.tool].writes for call in turn.calls or ())
+    return bool(turn.facts or turn.forbidden or writes)
+
+
 def needs_judge(turn: Turn) -> bool:
     """Only a reader can tell whether an answer is right. A turn with a key has its own scorer."""
     return bool(turn.rubric or (turn.answer and not turn.facts and turn.key is None))

@@ -14,11 +14,11 @@ from .coordination import buckets_of as buckets_of
 from .findings import Finding as Finding
 from .gate import Check as Check
 from .gate import Ratio as Ratio
+from .gate import capped_check as capped_check
 from .gate import coordination_check as coordination_check
-from .limits import capped_check as capped_check
-from .limits import cost_check as cost_check
-from .limits import pass_rate_check as pass_rate_check
-from .limits import regression_check as regression_check
+from .gate import cost_check as cost_check
+from .gate import pass_rate_check as pass_rate_check
+from .gate import regression_check as regression_check
 from .mix import Mixed as Mixed
 from .mix import reweight as reweight
 from .numbers import mean as mean

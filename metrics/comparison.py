@@ -3,12 +3,19 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from .numbers import mean, mostly_known, percentile, share, too_many, total
-from .scores import AttemptScore
+from .numbers import (
+    SIGNIFICANT_AT,
+    Interval,
+    mean,
+    mostly_known,
+    percentile,
+    share,
+    too_many,
+    total,
+)
+from .scores import AttemptScore, Scores
 
-Scores = Sequence[AttemptScore]
 ByCase = dict[str, list[AttemptScore]]
-Interval = tuple[float, float]
 
 FIGURES: dict[str, Callable[[AttemptScore], float | None]] = {
     "pass_rate": lambda score: score.passed,
@@ -23,7 +30,6 @@ QUALITY = ("pass_rate", "tool_selection_errors")
 TESTED = (*QUALITY, "cost", "tokens", "p95")
 # The slowest of fewer cases is not even 95% sure to lie above the true p95.
 FEWEST_CASES_FOR_P95 = 59
-SIGNIFICANT_AT = 0.05
 
 
 @dataclass(frozen=True)

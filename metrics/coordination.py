@@ -34,13 +34,7 @@ def buckets_of(calls: Sequence[Call], answer: str | None) -> dict[int, Bucket]:
     usable = [call for call in calls if not call.fault]
     texts = [call for call in usable if not call.tool_calls]
     delivered = _delivered(texts, answer)
-    return {
-        call.seq: "routing" if call.routes
-        else "work" if call.tool_calls
-        else "answer" if call.seq in delivered
-        else "relay"
-        for call in usable
-    }  # fmt: skip
+    return {call.seq: _bucket(call, delivered) for call in usable}
 
 
 def bucket_tokens(calls: Sequence[Call], buckets: dict[int, Bucket]) -> Buckets:
@@ -57,6 +51,12 @@ def transcript_tokens(
     relayed = {run_of[seq] for seq, bucket in buckets.items() if bucket == "relay"}
     thread = [call for call in calls if call.seq in buckets and run_of[call.seq] not in relayed]
     return _tokens(c for c in thread if c.routes or not c.text.strip()), _tokens(thread)
+
+
+def _bucket(call: Call, delivered: set[int]) -> Bucket:
+    if call.tool_calls:
+        return "routing" if call.routes else "work"
+    return "answer" if call.seq in delivered else "relay"
 
 
 def _delivered(texts: Sequence[Call], answer: str | None) -> set[int]:

@@ -11,15 +11,15 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-Values = NDArray[np.float64]
-Interval = tuple[float, float]
+from .numbers import SIGNIFICANT_AT, Interval
 
-ALPHA = 0.05
+Values = NDArray[np.float64]
+
 # Up to this many cases, every possible swap is tried. Above it, as many as that are drawn.
 EXACT_UP_TO = 14
 # More cases than this are dealt into this many blocks that swap together, which is still valid.
 MOST_BLOCKS = 256
-# With fewer cases, no swap is as rare as ALPHA.
+# With fewer cases, no swap is as rare as SIGNIFICANT_AT.
 FEWEST_FOR_INTERVAL = 6
 MOST_CELLS = 8_000_000
 
@@ -70,7 +70,7 @@ def p95_inference(
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Adjusted so that the chance of any false alarm among them is at most ALPHA."""
+    """Adjusted so that the chance of any false alarm among them is at most SIGNIFICANT_AT."""
     adjusted, running = list(p_values), 0.0
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         adjusted[index] = running = min(1.0, max(running, (len(p_values) - rank) * p_values[index]))
@@ -107,7 +107,7 @@ def _share_as_large(gaps: Values, seen: float) -> float:
 def _middle(above: Values, below: Values) -> Interval | None:
     """The middle 95% of the quotients, or None if too many are undefined to bound it."""
     defined = below > 0
-    undefined, cut = int((~defined).sum()), int(len(below) * ALPHA / 2)
+    undefined, cut = int((~defined).sum()), int(len(below) * SIGNIFICANT_AT / 2)
     if undefined > cut:
         return None
     quotients = np.sort(above[defined] / below[defined])
@@ -122,13 +122,11 @@ def _flat(by_case: Sequence[Sequence[float]]) -> tuple[Values, NDArray[np.int64]
 def _p95s(values: Values, column: NDArray[np.int64], chosen: NDArray[np.bool_]) -> Values:
     """For each row of `chosen`, the p95 of the values whose column it takes."""
     slowest = np.argsort(-values)[: len(values) // 5 + 20]
-    ranks = (
-        np.einsum("rc,c->r", chosen, np.bincount(column, minlength=chosen.shape[1])) * 0.05
-    ).astype(int)
-    places = [
-        (chosen[rows][:, column[slowest]].cumsum(axis=1, dtype=np.int32) <= ranks[rows, None]).sum(
-            axis=1
-        )
-        for rows in np.array_split(np.arange(len(chosen)), 64)
-    ]
+    taken = np.einsum("rc,c->r", chosen, np.bincount(column, minlength=chosen.shape[1]))
+    ranks = (taken * 0.05).astype(int)
+    places = []
+    # In slices, to bound the memory.
+    for rows in np.array_split(np.arange(len(chosen)), 64):
+        seen = chosen[rows][:, column[slowest]].cumsum(axis=1, dtype=np.int32)
+        places.append((seen <= ranks[rows, None]).sum(axis=1))
     return np.asarray(values[slowest[np.minimum(np.concatenate(places), len(slowest) - 1)]])

@@ -1,5 +1,6 @@
 """An arm's figures under another mix of request shapes, with no new calls."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -50,11 +51,4 @@ def reweight(
 def _quantile(weighted: list[tuple[float, float]], level: float) -> float | None:
     ordered = sorted(weighted)
     reached = list(accumulate(weight for _, weight in ordered))
-    return next(
-        (
-            value
-            for (value, _), so_far in zip(ordered, reached, strict=True)
-            if so_far >= level * reached[-1]
-        ),
-        None,
-    )
+    return ordered[bisect_left(reached, level * reached[-1])][0] if ordered else None

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 Number = TypeVar("Number", int, float)
+Interval = tuple[float, float]
+SIGNIFICANT_AT = 0.05
 
 
 def total(values: Iterable[Number | None]) -> Number | None:

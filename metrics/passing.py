@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from archlab.evalsets import Assistant, Turn, contains
+from archlab.evalsets import Assistant, Turn, contains, has_checks
 from archlab.records import Grade, ToolRun
 
 from .selection import match
@@ -21,8 +21,7 @@ def judge_turn(
     faults += [f"says {phrase!r}" for phrase in turn.forbidden if contains(text, phrase)]
     faults += _write_faults(turn, tool_runs, assistant)
     faults += [grade.reason or "graded as wrong" for grade in grades if grade.passed is False]
-    writes = any(assistant.tools[call.tool].writes for call in turn.calls or ())
-    checked = bool(turn.facts or turn.forbidden or writes or any(g.passed for g in grades))
+    checked = has_checks(turn, assistant) or any(grade.passed for grade in grades)
     if answer is None and (checked or faults):
         return False, ["no answer"]
     return False if faults else checked or None, faults
@@ -37,8 +36,8 @@ def _write_faults(turn: Turn, tool_runs: Sequence[ToolRun], assistant: Assistant
         (r.tool, r.arguments) for r in tool_runs if tools[r.tool].writes and r.outcome != "error"
     ]
     unmet, spare = match(expected, made)
-    return [f"did not call {tools[call.tool].label} as expected" for call in unmet] + [
-        f"made an unexpected write with {tools[tool].label}"
-        for tool, _ in spare
-        if tool not in turn.allowed
+    unexpected = [tool for tool, _ in spare if tool not in turn.allowed]
+    return [
+        *(f"did not call {tools[call.tool].label} as expected" for call in unmet),
+        *(f"made an unexpected write with {tools[tool].label}" for tool in unexpected),
     ]

@@ -3,7 +3,8 @@
 import math
 from statistics import NormalDist
 
-from .comparison import SIGNIFICANT_AT, TESTED
+from .comparison import TESTED
+from .numbers import SIGNIFICANT_AT
 
 POWER = 0.8
 # Before a run there is no data, so arms are assumed to also disagree by chance on this share.

@@ -1,5 +1,6 @@
 """The scores of a turn and of an attempt."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from archlab.records import Call, Grade, Status, Team, ToolRun
@@ -66,3 +67,6 @@ class AttemptScore:
     @property
     def tokens(self) -> int | None:
         return total([self.input_tokens, self.output_tokens])
+
+
+Scores = Sequence[AttemptScore]

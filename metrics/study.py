@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from .numbers import known, mean, percentile, share, total
-from .scores import AttemptScore
+from .scores import AttemptScore, Scores
 
 # A case benefits only if delegation cuts its median time or cost to this share.
 BENEFIT_RATIO = 0.85
-Scores = Sequence[AttemptScore]
 
 
 @dataclass(frozen=True)
@@ -65,16 +64,7 @@ def screen(case: str, alone: Scores, team: Scores, pairs: int) -> CaseScreen:
     )
     with_subagents = sum(any(turn.subagents for turn in score.teams) for score in team)
     passes = sum(bool(_passed(s)) for s in alone), sum(bool(_passed(s)) for s in team)
-    grades = (
-        (mean(map(_grade(name), alone)), mean(map(_grade(name), team)))
-        for name in _grade_names(alone)
-    )
-    scored = all(score.passed is not None for score in (*alone, *team))
-    no_worse = (
-        scored
-        and passes[1] >= passes[0]
-        and all((new or 0) >= (old or 0) - 1e-9 for old, new in grades)
-    )
+    no_worse = passes[1] >= passes[0] and _grades_no_worse(alone, team)
     saves = any(ratio <= BENEFIT_RATIO for ratio in known([time_ratio, cost_ratio]))
     benefit = len(complete) == with_subagents == pairs and no_worse and saves
     return CaseScreen(
@@ -88,6 +78,14 @@ def screen(case: str, alone: Scores, team: Scores, pairs: int) -> CaseScreen:
         cost_ratio,
         benefit,
     )
+
+
+def _grades_no_worse(alone: Scores, team: Scores) -> bool:
+    def grade(scores: Scores, name: str) -> float:
+        return mean(map(_grade(name), scores)) or 0
+
+    scored = all(score.passed is not None for score in (*alone, *team))
+    return scored and all(grade(team, n) >= grade(alone, n) - 1e-9 for n in _grade_names(alone))
 
 
 def _median_ratio(

@@ -31,6 +31,7 @@ from kit import ARCHITECTURES, DOMAINS, WHERE, numbered, says, write_evalset
         (["--model", "replay:nowhere"], "nowhere is not a run"),
         (["--arch", "missing.py:build"], "missing.py"),
         (["--config", "missing.yaml"], "missing.yaml"),
+        (["--temperature", "3"], "temperature"),
         (["--budget", "-1"], "budget"),
         (["--budget", "nan"], "budget"),
     ],
@@ -152,3 +153,11 @@ def test_help_imports_nothing_heavy():
         "set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == ""
+
+
+def test_the_footnote_explains_only_the_marks_that_the_table_has(shop, cli):
+    lone, pair = (
+        cli("compare", "--arch", arms, "--evalset", shop).out
+        for arms in ("single", "single,skills")
+    )
+    assert ["* cheapest" in lone, "* cheapest" in pair, "? unknown" in pair] == [False, True, False]

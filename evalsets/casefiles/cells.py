@@ -12,7 +12,7 @@ from archlab.errors import InputError, unknown
 from archlab.records import Json
 
 from .columns import fold
-from .records import DECODER
+from .objects import DECODER
 
 BETWEEN_NAMES = re.compile(r"[;,|\n\uff0c\uff1b\u3001]")
 # A comma is too often part of a fact, as in 1,200.

@@ -75,7 +75,7 @@ class Columns:
 
     def check_all_seen(self) -> None:
         """Refuse a mapping to a column that the file turned out not to have."""
-        for field in sorted(self._unseen):
+        if field := min(self._unseen, default=None):
             name = self.chosen[field]
             raise InputError(f"There is no column {name!r}. Correct `{field}` under `columns`.")
 

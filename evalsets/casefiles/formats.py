@@ -9,7 +9,7 @@ from archlab.errors import InputError, unknown
 
 from ..documents import read_text
 from .columns import Columns
-from .records import json_rows, yaml_rows
+from .objects import json_rows, yaml_rows
 from .source import MOST_CASES, Row, check_count, check_size
 from .tables import csv_rows
 

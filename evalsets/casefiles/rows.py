@@ -10,7 +10,7 @@ from ..cases import MOST_TURNS
 from . import cells
 from .assertions import asserted, own_facts
 from .columns import Columns, fold
-from .records import is_chat, record_row
+from .objects import is_chat, record_row
 from .source import Row
 
 OF_THE_CASE = ("id", "tags", "context", "model_labelled")
@@ -88,7 +88,7 @@ def _listed_turn(value: Any, number: int, columns: Columns) -> list[Json]:
         given = _given(record_row(value, "", columns), columns)
         if not _context(given.get("context")):
             given.pop("context", None)
-        for field in sorted(given.keys() & {"tags", "context", "model_labelled", "turns"}):
+        if field := min(given.keys() & {"tags", "context", "model_labelled", "turns"}, default=""):
             raise InputError(f"`{field}` belongs to the whole case. Move it out of the turn.")
         return _turns(given)
     except InputError as error:

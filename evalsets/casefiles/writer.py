@@ -10,24 +10,19 @@ from archlab.records import Json
 
 from ..assistant import Assistant
 from ..cases import Case, ExpectedCall, Fact, Turn
+from ..writing import write_new
 from .assertions import own_facts
 
 
 def write_cases(path: Path, cases: Iterable[Case], assistant: Assistant) -> None:
-    """Write a new JSONL file, in the user's labels and the shortest form that reads back equal."""
     if path.suffix.lower() != ".jsonl":
         raise InputError(f"Cases are written as JSON Lines. Give {path} the ending .jsonl.")
-    lines = (json.dumps(_case(case, assistant), ensure_ascii=False) + "\n" for case in cases)
-    write_new(path, "".join(lines))
+    write_new(path.parent, {path.name: as_json_lines(cases, assistant)})
 
 
-def write_new(path: Path, text: str) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("x", encoding="utf-8", newline="\n") as file:
-            file.write(text)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another path.") from None
+def as_json_lines(cases: Iterable[Case], assistant: Assistant) -> str:
+    """In the user's labels, and the shortest form that reads back equal."""
+    return "".join(json.dumps(_case(case, assistant), ensure_ascii=False) + "\n" for case in cases)
 
 
 def _case(case: Case, assistant: Assistant) -> Json:

@@ -6,9 +6,9 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from archlab.errors import InputError
 from archlab.records import Json
 
+from ..writing import write_new
 from . import operations, planning, procurement
 from .casefile import CaseFile, Claim, Document
 from .dice import Dice
@@ -44,19 +44,7 @@ class Drawn(NamedTuple):
 
 def write_casework(folder: Path, seed: int) -> None:
     """Write twelve fresh cases as an eval set, or nothing if any of its files is there already."""
-    files = _files(list(_draw(seed)))
-    if taken := [
-        name for name in files if (folder / name).exists() or (folder / name).is_symlink()
-    ]:
-        problem = f"{folder} already has {', '.join(taken)}, so nothing was written"
-        raise InputError(f"{problem}. Name a new folder.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, text in files.items():
-            (folder / name).write_bytes(text.encode())
-    except OSError as error:
-        problem = f"Cannot write {error.filename}: {error.strerror}"
-        raise InputError(f"{problem}. Name a folder that you can write to.") from None
+    write_new(folder, _files(list(_draw(seed))))
 
 
 def _draw(seed: int) -> Iterator[Drawn]:

@@ -87,7 +87,7 @@ def _branches(dice: Dice, profile: str, cutoff: date) -> list[Branch]:
     branches, numbers = [], count(dice.between(1000, 8000))
     for index, name in enumerate(sorted(dice.deal(NAMES, size))):
         rate = 25 + 50 * dice.between(12, 29)
-        stories = pile[index::size] + [NOT_EXPORTED] * (index == partial)
+        stories = pile[index::size] + ([NOT_EXPORTED] if index == partial else [])
         orders = [_order(dice, next(numbers), story, rate, cutoff) for story in stories]
         branches.append(Branch(name, rate, index != partial, orders))
     return branches

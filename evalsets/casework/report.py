@@ -7,7 +7,9 @@ from typing import Any, NoReturn
 
 from archlab.records import Json
 
+from ..casefiles.objects import without_repeats
 from ..documents import read_yaml
+from ..tools.parameters import schema_validator
 
 # Instructions and schema are the same for every seed, so the bundled set holds the only copy.
 SET_FILE = Path(__file__).parents[1] / "bundled" / "casework" / "evalset.yaml"
@@ -17,7 +19,7 @@ def read_report(answer: str) -> Json:
     """Raises ValueError, with the reason, for anything but a report that fits the schema."""
     try:
         text = _unfenced(answer.strip())
-        report: Json = json.loads(text, object_pairs_hook=_object, parse_constant=_refuse)
+        report: Json = json.loads(text, object_pairs_hook=without_repeats, parse_constant=_refuse)
         error = next(_validator().iter_errors(report), None)
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
@@ -33,18 +35,10 @@ def _unfenced(text: str) -> str:
     return inside[4:] if inside[:4].lower() == "json" else inside
 
 
-def _object(pairs: list[tuple[str, Any]]) -> Json:
-    if len(members := dict(pairs)) < len(pairs):
-        raise ValueError("an object has the same key twice")
-    return members
-
-
 def _refuse(constant: str) -> NoReturn:
     raise ValueError(f"{constant} is not JSON")
 
 
 @cache
 def _validator() -> Any:
-    from jsonschema import Draft202012Validator
-
-    return Draft202012Validator(read_yaml(SET_FILE)["answer_schema"])
+    return schema_validator(read_yaml(SET_FILE)["answer_schema"])

@@ -1,11 +1,12 @@
 """What would spoil or skew a comparison, found without a model call or a tool call."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from archlab.records import ToolSpec, estimate_tokens, estimate_tool_tokens
+
 from ..assistant import Assistant, Domain, Tool
-from ..loaded import EvalSet
+from ..evalset import EvalSet
 from .findings import LEVELS, CheckReport, DomainSize, Finding
 from .overlaps import overlaps
 from .suspects import suspect_cases, unscored, without_calls
@@ -24,7 +25,7 @@ BRIEF_PARTS = {
 def check(evalset: EvalSet) -> CheckReport:
     assistant = evalset.assistant
     sizes = tuple(_size(domain, assistant) for domain in assistant.domains)
-    shared = _tokens(assistant.instructions) + _tool_tokens(assistant.shared_tools)
+    shared = estimate_tokens(assistant.instructions) + _tool_tokens(assistant.shared_tools)
     findings = [
         *overlaps(evalset),
         *_thin_descriptions(assistant),
@@ -44,21 +45,14 @@ def check(evalset: EvalSet) -> CheckReport:
     )
 
 
-def _tokens(text: str) -> int:
-    return (len(text.encode()) + 3) // 4
-
-
 def _tool_tokens(tools: Iterable[Tool]) -> int:
-    sent = (
-        {"name": t.name, "description": t.description, "parameters": t.parameters} for t in tools
-    )
-    return sum(_tokens(json.dumps(s, ensure_ascii=False, separators=(",", ":"))) for s in sent)
+    return estimate_tool_tokens([ToolSpec(t.name, t.description, t.parameters) for t in tools])
 
 
 def _size(domain: Domain, assistant: Assistant) -> DomainSize:
     shared = {tool.name for tool in assistant.shared_tools}
     own = [tool for tool in domain.tools if tool.name not in shared]
-    words, schemas = _tokens(domain.instructions), _tool_tokens(own)
+    words, schemas = estimate_tokens(domain.instructions), _tool_tokens(own)
     total = words + schemas
     return DomainSize(domain.label, len(own), words, schemas, total, total >= RULE_OF_THUMB_TOKENS)
 

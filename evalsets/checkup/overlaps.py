@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..assistant import Assistant
-from ..loaded import EvalSet
+from ..evalset import EvalSet
 from .findings import Finding
 
 # The share of two descriptions' words that both have.

@@ -5,10 +5,12 @@ from functools import cache, partial
 
 from ..assistant import Tool
 from ..cases import Case, ExpectedCall, Fact, Turn
-from ..loaded import EvalSet
+from ..evalset import EvalSet
+from ..expectations import has_checks
 from ..matching import contains
 from ..tools.adapters.context import build_context
 from ..tools.code import ToolFailed
+from ..tools.parameters import schema_validator
 from .findings import Finding
 
 
@@ -35,13 +37,10 @@ def without_calls(evalset: EvalSet) -> list[Case]:
 
 def unscored(evalset: EvalSet) -> list[Case]:
     """Those that can neither pass nor fail, unless a judge reads them."""
-    tools = evalset.assistant.tools
-
-    def scored(turn: Turn) -> bool:
-        writes = any(tools[call.tool].writes for call in turn.calls or ())
-        return bool(turn.facts or turn.forbidden or writes or evalset.scorer)
-
-    return [case for case in evalset.cases if not any(map(scored, case.turns))]
+    if evalset.scorer:
+        return []
+    checked = partial(has_checks, assistant=evalset.assistant)
+    return [case for case in evalset.cases if not any(map(checked, case.turns))]
 
 
 def _counted(kind: str, cases: list[Case], message: str) -> Iterator[Finding]:
@@ -52,12 +51,8 @@ def _counted(kind: str, cases: list[Case], message: str) -> Iterator[Finding]:
 
 class _Inspector:
     def __init__(self, evalset: EvalSet) -> None:
-        from jsonschema import Draft202012Validator
-        from referencing import Registry
-
         self._tools, self._code = evalset.assistant.tools, evalset.code
-        validator = partial(Draft202012Validator, registry=Registry())
-        self._validator = cache(lambda name: validator(self._tools[name].parameters))
+        self._validator = cache(lambda name: schema_validator(self._tools[name].parameters))
         own = (domain.instructions for domain in evalset.assistant.domains)
         instructions = "\n".join([evalset.assistant.instructions, *own])
         self._instructed = cache(lambda fact: fact.found_in(instructions))

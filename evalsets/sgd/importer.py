@@ -8,13 +8,13 @@ from typing import Any
 
 import yaml
 
-from archlab.errors import InputError
 from archlab.records import Json
 
 from ..assistant import Assistant
-from ..casefiles.writer import write_cases, write_new
+from ..casefiles.writer import as_json_lines
 from ..cases import Case, ExpectedCall, Fact, Turn
 from ..matching import contains
+from ..writing import write_new
 from .files import Dialogue, Frame, Intent, Service, Utterance, read_dialogues, read_schema
 
 INSTRUCTIONS = (
@@ -34,7 +34,6 @@ Dialogue data set, https://github.com/google-research-datasets/dstc8-schema-guid
 - Changes: services became domains, intents tools and dialogues cases. The instructions were added,
   and the facts were picked from the annotations by rule.
 """
-WRITTEN = ("evalset.yaml", "cases.jsonl", "SOURCE.md")
 # A right reply may well say "two" for 2, and never says "True".
 UNSAFE_FACT = re.compile(r"\d{1,2}|true|false|dontcare|\W*", re.IGNORECASE)
 
@@ -52,22 +51,22 @@ class Imported:
 
 def import_sgd(source: Path, out: Path) -> Imported:
     """Turn one part of the data set, such as `dev`, into a new eval set in `out`."""
-    for taken in (out / name for name in WRITTEN if (out / name).exists()):
-        raise InputError(f"{taken} already exists. Choose another folder.")
     services = read_schema(source)
     cases = [_case(name, dialogue, services) for name, dialogue in read_dialogues(source, services)]
     turns = [turn for case in cases for turn in case.turns]
     calls = [call for turn in turns for call in turn.calls or ()]
-    _write(out, _evalset(services, calls), cases)
+    write_new(out, _files(_evalset(services, calls), cases))
     tools = sum(len(service.intents) for service in services.values())
     return Imported(len(services), tools, len(cases), len(turns), len(calls))
 
 
-def _write(out: Path, evalset: Json, cases: list[Case]) -> None:
-    write_new(out / "SOURCE.md", CREDIT)
-    # These cases already name things by label, which an assistant without tools leaves as it is.
-    write_cases(out / "cases.jsonl", cases, Assistant("sgd", "", (), ()))
-    write_new(out / "evalset.yaml", yaml.safe_dump(evalset, sort_keys=False, allow_unicode=True))
+def _files(evalset: Json, cases: list[Case]) -> dict[str, str]:
+    return {
+        "evalset.yaml": yaml.safe_dump(evalset, sort_keys=False, allow_unicode=True),
+        # These cases name things by label already, which an assistant without tools leaves alone.
+        "cases.jsonl": as_json_lines(cases, Assistant("sgd", "", (), ())),
+        "SOURCE.md": CREDIT,
+    }
 
 
 def _evalset(services: dict[str, Service], calls: list[ExpectedCall]) -> Json:

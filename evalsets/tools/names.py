@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 
-from archlab.records import digest
+from archlab.records import digest, folded_name
 
 LONGEST_TOOL_NAME = 64
 LONGEST_DOMAIN_NAME = LONGEST_TOOL_NAME - len("transfer_to_")
@@ -24,12 +24,12 @@ def tool_names(labels: Collection[str], domains: Iterable[str]) -> dict[str, str
 
 def _wire_names(labels: Collection[str], longest: int, reserved: Iterable[str]) -> dict[str, str]:
     """A name for each label. Labels that are already safe choose first, and so stay as they are."""
-    taken, names = {_folded(name) for name in reserved}, {}
+    taken, names = {folded_name(name) for name in reserved}, {}
     for label in sorted(labels, key=lambda label: _plain(label) != label):
         name = _plain(label)
-        while not name or len(name) > longest or _folded(name) in taken:
+        while not name or len(name) > longest or folded_name(name) in taken:
             name = f"{_plain(label)[: longest - 7] or 'x'}_{digest([label, name])[:6]}"
-        taken.add(_folded(name))
+        taken.add(folded_name(name))
         names[label] = name
     return names
 
@@ -37,8 +37,3 @@ def _wire_names(labels: Collection[str], longest: int, reserved: Iterable[str]) 
 def _plain(label: str) -> str:
     unaccented = (c for c in unicodedata.normalize("NFKD", label) if not unicodedata.combining(c))
     return "_".join(filter(None, UNSAFE.split("".join(unaccented))))
-
-
-def _folded(name: str) -> str:
-    """The Agents SDK respells names, so letter case and hyphens tell none apart."""
-    return name.casefold().replace("-", "_")

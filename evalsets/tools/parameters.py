@@ -27,6 +27,14 @@ def usable_parameters(schema: Json) -> Json:
     return {**schema, "type": "object", "properties": schema.get("properties", {})}
 
 
+def schema_validator(schema: Json) -> Any:
+    """For the dialect that the schema names. Its empty registry fetches no `$ref`."""
+    from jsonschema import Draft202012Validator, validators
+    from referencing import Registry
+
+    return validators.validator_for(schema, Draft202012Validator)(schema, registry=Registry())
+
+
 def without_titles(schema: Json) -> Json:
     """Pydantic's titles only repeat the names, and would be paid for in every request."""
     lean = {key: value for key, value in schema.items() if key != "title"}

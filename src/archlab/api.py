@@ -1,6 +1,5 @@
 """The Python API. The command line is a thin layer over it."""
 
-import sys
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
@@ -41,11 +40,6 @@ STUDY_CONFIG = {
         "retries": 0,
     },
 }
-
-
-class Printing(Watcher):
-    def say(self, line: str) -> None:
-        print(line, file=sys.stderr)
 
 
 def compare(
@@ -95,7 +89,7 @@ def compare(
         judge=judge,
         judge_base_url=judge_base_url,
     )
-    return _reported(start_run(choices, _path(out), watcher or Printing()))
+    return _reported(start_run(choices, _path(out), watcher or Watcher()))
 
 
 def resume(
@@ -116,7 +110,7 @@ def resume(
         scheduler=scheduler,
         workers=workers,
     )
-    resume_run(Path(path), choices, watcher or Printing())
+    resume_run(Path(path), choices, watcher or Watcher())
     return _reported(Path(path))
 
 
@@ -136,7 +130,7 @@ def regrade(
 ) -> Run:
     """Grade stored answers with the eval set's scorer as it is now, and with `judge` if given."""
     choices = Choices(judge=judge, judge_base_url=judge_base_url, budget=budget)
-    grade_again(Path(path), list(load(path, cases).cases.values()), choices, watcher or Printing())
+    grade_again(Path(path), list(load(path, cases).cases.values()), choices, watcher or Watcher())
     return load(path, cases)
 
 
@@ -190,7 +184,7 @@ def sweep(
         limit=limit,
         baseline=baseline,
     )
-    return Sweep(vary, *compare_across_sizes(choices, vary, sizes, watcher or Printing()))
+    return Sweep(vary, *compare_across_sizes(choices, vary, sizes, watcher or Watcher()))
 
 
 def study(
@@ -219,7 +213,7 @@ def study(
         concurrency=2,
         budget=budget,
     )
-    return _reported(start_run(choices, _path(out), watcher or Printing()))
+    return _reported(start_run(choices, _path(out), watcher or Watcher()))
 
 
 def split_names(names: Names) -> list[str]:

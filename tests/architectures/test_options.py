@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 import archlab
@@ -82,3 +84,16 @@ def test_sharp_descriptions_reach_the_wire(serve):
 def test_an_option_that_would_do_nothing_is_refused(shop):
     with pytest.raises(archlab.InputError, match="handoffs has no option strip_tool_history"):
         archlab.compare("mine", shop, config=arm("handoffs", strip_tool_history=True))
+
+
+def test_a_temperature_goes_to_every_agent_that_has_none_of_its_own(shop, serve, cli, model):
+    server = serve(shop)
+    Path("archlab.yaml").write_text(
+        "settings: {temperature: 1}\n"
+        "arms: {mine: {architecture: subagents, specialist: {temperature: 0.5}}}"
+    )
+    options = ["--arch", "mine", "--evalset", shop, "--model", model, "--base-url", server.url]
+    assert cli("compare", *options, "--temperature", 0, "--out", "run").code == 0
+    assert [request.body["temperature"] for request in server.requests] == [0, 0.5, 0.5, 0]
+    refused = cli("compare", "--model", "replay:run", "--temperature", 1)
+    assert (refused.code, "Leave out --temperature" in refused.err) == (2, True)

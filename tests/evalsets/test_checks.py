@@ -113,3 +113,13 @@ def test_unlabelled_cases_are_counted_and_repeated_findings_cut_short(tmp_path):
     assert (checked.cases, checked.cases_without_calls, checked.cases_unscored) == (53, 3, 3)
     assert len(checked.findings) == MOST_FINDINGS_OF_A_KIND + 3
     assert ("fact_not_in_answer", "30 more") in found(checked)
+
+
+def test_expected_arguments_are_checked_in_the_dialect_of_their_schema(tmp_path):
+    older = {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "dependencies": {"code": ["day"]},
+    }
+    tools = [TRACK | {"parameters": SCHEMA | older}]
+    checked = report(tmp_path, domains={"orders": ORDERS | {"tools": tools}})
+    assert [finding.kind for finding in checked.findings] == ["bad_arguments"]

@@ -84,7 +84,7 @@ def test_odd_calls_fit_the_tools(tmp_path):
 def test_nothing_is_overwritten(tmp_path):
     source = write_part(tmp_path / "dev", exchange("Boats_1", "Hello."))
     (source / "cases.jsonl").write_text("mine")
-    with pytest.raises(InputError, match="already exists"):
+    with pytest.raises(InputError, match="already has"):
         import_sgd(source, source)
     assert (source / "cases.jsonl").read_text() == "mine"
     assert not (source / "SOURCE.md").exists()

@@ -259,3 +259,11 @@ def test_a_random_model_breaks_no_rule(tmp_path, live, seed):
     assert totals(run.as_json()) == server.totals()
     replayed = archlab.compare(model=f"replay:{run.path}")
     assert replayed.as_json()["arms"] == run.as_json()["arms"]
+
+
+def test_a_stray_key_in_a_route_is_no_visit_to_a_domain(shop, live):
+    asked = [{"domain": "orders", "question": WHERE["question"]}]
+    stray = call("route", routes=asked, stock=[{"domain": "stock", "question": "policy"}])
+    run, _ = live(shop, "router", model=lambda r: does(stray) if "route" in r.tools else None)
+    assert run.calls.agent.tolist() == ["router", "orders", "orders"]
+    assert run.attempts.tool_selection_errors.tolist() == [0]

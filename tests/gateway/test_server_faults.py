@@ -274,3 +274,21 @@ def test_nobody_listening_stops_the_run(shop, cli):
         )
     assert (stopped.code, stopped.json["finished"]) == (3, False)
     assert f"Cannot reach {address}" in stopped.err
+
+
+def test_a_reply_that_ollama_abandons_is_cut_off_and_its_usage_unknown(shop, serve):
+    def abandon(reply):
+        reply["choices"][0]["finish_reason"] = None
+        reply["usage"] = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
+
+    server = serve(shop, model=lambda _: says("Leeds 0000"), edit=abandon)
+    [score] = archlab.compare("single", shop, "ollama:m", base_url=server.url).scores["single"]
+    assert (score.status, score.passed, score.tokens) == ("failed", False, None)
+    assert "cut off" in score.reason
+
+
+@pytest.mark.parametrize(("spec", "explained"), [("ollama:m", True), ("chat:m", False)])
+def test_ollamas_empty_replies_are_explained(shop, serve, cli, spec, explained):
+    server = serve(shop, model=lambda _: says(""))
+    done = cli("compare", "--evalset", shop, "--model", spec, "--base-url", server.url)
+    assert ("Ollama turns a call" in done.out) == explained

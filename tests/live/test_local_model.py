@@ -17,6 +17,8 @@ def test_a_real_model_goes_through_every_architecture(cli):
         "ollama:smollm2-tools",
         "--base-url",
         url,
+        "--temperature",
+        0,
         "--limit",
         3,
         "--out",

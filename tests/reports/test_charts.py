@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import archlab
 from archlab.reports import charts
-from archlab.reports.page.colours import arm_colours
-from archlab.reports.page.drawing import WIDTH, Axis
+from archlab.reports.charts.colours import arm_colours
+from archlab.reports.charts.drawing import WIDTH, Axis
 from kit import BOTH, WHERE, write_evalset
 
 OF_A_RUN = [

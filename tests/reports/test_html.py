@@ -8,7 +8,7 @@ import pytest
 
 import archlab
 from archlab.records import Slips
-from archlab.reports.export import comparison_tables
+from archlab.reports.contents import comparison_tables
 from archlab.reports.html import as_html
 from archlab.reports.notes import notes, provenance
 from archlab.reports.page import render, selection
@@ -45,7 +45,7 @@ def test_every_table_of_the_terminal_is_in_the_report(tmp_path, serve):
     server = serve(folder, slips=Slips(wrong_domain=1))
     run = archlab.compare("single,handoffs", folder, MODEL, base_url=server.url)
     text = text_of(as_html(run, {"easy": 1}))
-    for table in comparison_tables(run, {"easy": 1}, with_text=False):
+    for table in comparison_tables(run, {"easy": 1}, with_text=False).values():
         assert all("".join(row) in text for row in table.rows), table.title
 
 

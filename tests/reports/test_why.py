@@ -92,10 +92,8 @@ def test_calls_beyond_the_floor_and_tokens_by_agent(shop, serve, cli):
     run = archlab.compare("handoffs", shop, "chat:m", base_url=server.url)
     cli("report", run.path, "--markdown", "tables.md")
     assert "| handoffs | ? | 0 | 0 | 2.0 |" in Path("tables.md").read_text()
-    assert {agent: sums[0] for (_, agent), sums in run.tally.agents.items()} == {
-        "triage": 1,
-        "orders": 4,
-    }
+    agents = run.tally.agents["handoffs"]
+    assert {agent: use.calls for agent, use in agents.items()} == {"triage": 1, "orders": 4}
 
 
 def test_a_mix_reweights_with_no_new_calls(support_run, cli):

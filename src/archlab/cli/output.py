@@ -5,11 +5,10 @@ import json
 import os
 import shlex
 import sys
-from collections.abc import Callable, Mapping
-from contextlib import redirect_stdout
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
-from typing import TypeVar
 
 from dotenv import load_dotenv
 from rich.progress import (
@@ -28,8 +27,6 @@ from archlab.reports.diff import Diff
 from archlab.reports.formats import plain
 from archlab.reports.sweep import Sweep
 from archlab.reports.terminal import console, print_lines, print_run, print_table
-
-Result = TypeVar("Result")
 
 
 class ProgressBar(Watcher):
@@ -59,14 +56,16 @@ class ProgressBar(Watcher):
         self.bar.update(self._task, completed=done, total=total)
 
 
-def watch(work: Callable[[Watcher], Result], as_json: bool) -> Result:
-    """Do work that may stop early. If it does, say how to go on and exit 3."""
+@contextmanager
+def watching(as_json: bool) -> Iterator[Watcher]:
+    """Around work that may stop early. If it does, say how to go on and exit 3."""
     load_dotenv(".env")
     watcher = ProgressBar()
     try:
         # Users' tools may print.
         with redirect_stdout(sys.stderr):
-            return work(watcher)
+            yield watcher
+        return
     except RunStopped as stop:
         stopped = stop
     except KeyboardInterrupt:
@@ -74,24 +73,21 @@ def watch(work: Callable[[Watcher], Result], as_json: bool) -> Result:
     finally:
         watcher.bar.stop()
     if stopped.run and as_json:
-        print(
-            json.dumps({**Run(stopped.run).as_json(), "finished": False, "stopped": str(stopped)})
-        )
+        so_far = Run(stopped.run).as_json()
+        print(json.dumps(so_far | {"finished": False, "stopped": str(stopped)}))
     print(plain(f"Stopped: {stopped}{_how_to_go_on(stopped)}"), file=sys.stderr)
     raise Exit(3)
 
 
 def show_run(run: Run, as_json: bool, mix: Mapping[str, float] | None = None) -> None:
-    if as_json:
-        mixed = (
-            {"mix": {arm: asdict(figures) for arm, figures in run.mixed(mix).items()}}
-            if mix
-            else {}
-        )
-        print(json.dumps(run.as_json() | mixed, indent=2))
-    else:
+    if not as_json:
         print_run(run, mix)
         print(f"\nRun: {plain(str(run.path))}")
+        return
+    whole = run.as_json()
+    if mix:
+        whole["mix"] = {arm: asdict(figures) for arm, figures in run.mixed(mix).items()}
+    print(json.dumps(whole, indent=2))
 
 
 def show_tables(result: Diff | Sweep, as_json: bool) -> None:

@@ -95,21 +95,20 @@ def report(
     from archlab.reports.export import as_csv_files, as_markdown
     from archlab.reports.html import as_html
 
-    from .output import show_run, watch, write_file
+    from .output import show_run, watching, write_file
 
     weights, loaded = _weights(mix), api.load(run, cases, baseline)
     if judge or regrade or (cases and loaded.folder.labels.has_scorer):
-        watch(
-            lambda watcher: api.regrade(
+        with watching(as_json) as watcher:
+            api.regrade(
                 run,
                 cases=cases,
                 judge=judge,
                 judge_base_url=judge_base_url,
                 budget=budget,
                 watcher=watcher,
-            ),
-            as_json,
-        )
+            )
+        loaded = api.load(run, cases, baseline)
     write_file(html or run / "report.html", as_html(loaded, weights, not no_text).encode())
     if markdown:
         write_file(markdown, as_markdown(loaded, weights, not no_text).encode())

@@ -49,18 +49,31 @@ def compare(
     """Compare several architectures on one eval set."""
     from archlab import api
 
-    from .output import show_run, watch
+    from .output import show_run, watching
 
-    run = watch(
-        lambda watcher: api.compare(
-            arch, evalset, model, base_url=base_url, cases=cases, config=config, repeats=repeats,
-            limit=limit, seed=seed, baseline=baseline, temperature=temperature,
-            concurrency=concurrency, budget=budget, judge=judge,
-            judge_base_url=judge_base_url, run_writes=run_writes, out=out, watcher=watcher,
-            scheduler=scheduler, workers=workers,
-        ),
-        as_json,
-    )  # fmt: skip
+    with watching(as_json) as watcher:
+        run = api.compare(
+            arch,
+            evalset,
+            model,
+            base_url=base_url,
+            cases=cases,
+            config=config,
+            repeats=repeats,
+            limit=limit,
+            seed=seed,
+            baseline=baseline,
+            temperature=temperature,
+            concurrency=concurrency,
+            budget=budget,
+            judge=judge,
+            judge_base_url=judge_base_url,
+            run_writes=run_writes,
+            out=out,
+            watcher=watcher,
+            scheduler=scheduler,
+            workers=workers,
+        )
     show_run(run, as_json)
 
 
@@ -76,10 +89,10 @@ def resume(
     """Finish a run that stopped, and retry what the provider failed."""
     from archlab import api
 
-    from .output import show_run, watch
+    from .output import show_run, watching
 
-    finished = watch(
-        lambda watcher: api.resume(
+    with watching(as_json) as watcher:
+        finished = api.resume(
             run,
             base_url=base_url,
             budget=budget,
@@ -87,9 +100,7 @@ def resume(
             scheduler=scheduler,
             workers=workers,
             watcher=watcher,
-        ),
-        as_json,
-    )
+        )
     show_run(finished, as_json)
 
 
@@ -117,7 +128,7 @@ def sweep(
     """Find the size from which each split starts to pay. Free: it uses the ideal model."""
     from archlab import api
 
-    from .output import show_tables, watch
+    from .output import show_tables, watching
 
     try:
         numbers = [int(size) for size in api.split_names(sizes or "")]
@@ -125,8 +136,8 @@ def sweep(
         raise BadParameter(
             "Write whole numbers, such as 500,2000,8000.", param_hint="--sizes"
         ) from None
-    swept = watch(
-        lambda watcher: api.sweep(
+    with watching(as_json) as watcher:
+        swept = api.sweep(
             arch,
             evalset,
             vary,
@@ -137,9 +148,7 @@ def sweep(
             config=config,
             limit=limit,
             watcher=watcher,
-        ),
-        as_json,
-    )
+        )
     show_tables(swept, as_json)
 
 
@@ -159,10 +168,10 @@ def study(
     """Compare OpenAI's hosted subagents with the same model alone."""
     from archlab import api
 
-    from .output import show_run, watch
+    from .output import show_run, watching
 
-    run = watch(
-        lambda watcher: api.study(
+    with watching(as_json) as watcher:
+        run = api.study(
             model,
             evalset,
             base_url=base_url,
@@ -172,7 +181,5 @@ def study(
             budget=budget,
             out=out,
             watcher=watcher,
-        ),
-        as_json,
-    )
+        )
     show_run(run, as_json)

@@ -49,10 +49,11 @@ class Budget:
         def worst(tokens: int) -> float:
             return max(input_usd + tokens * rate.output / 1e6, self._costliest_call, at_least_usd)
 
-        # The first call goes alone, in case the server bills far more than a request suggests.
-        while self._reserved and (
-            not self._probed or sum(self._reserved) + worst(output_tokens) > self.left_usd
-        ):
+        def fits_beside_others() -> bool:
+            # The first call goes alone, in case the server bills far more than a request suggests.
+            return self._probed and sum(self._reserved) + worst(output_tokens) <= self.left_usd
+
+        while self._reserved and not fits_beside_others():
             self._settled.clear()
             await self._settled.wait()
         if worst(output_tokens) > self.left_usd:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import orjson
 
 from archlab.records import (
+    FAULTS,
     Backend,
     Call,
     Fault,
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
 
 # A budget can bound a call only if its output is bounded.
 PAID_OUTPUT_TOKENS = 8192
-FAULTS = {"empty": "the reply was empty", "cut_off": "the reply was cut off at the token limit"}
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from openai.types.responses import Response
 from pydantic import PrivateAttr, SecretStr
 
 from archlab.evalsets import Tool
-from archlab.records import Json
+from archlab.records import Answer, Json
 
 from .attempt import current, refuse_build
 from .exchange import Model
@@ -118,7 +118,7 @@ def chat_model(
     return made
 
 
-def graph_conversation(graph: Any) -> Callable[[str, Json], Awaitable[str]]:
+def graph_conversation(graph: Any) -> Answer:
     """Each turn starts from the state in which the last one ended."""
     # The gateway's cap is the only one, and a checkpointer would carry one case into the next.
     graph = graph.copy({"checkpointer": None}).with_config(recursion_limit=sys.maxsize)

@@ -13,7 +13,7 @@ from openai.types.chat import ChatCompletion
 from openai.types.responses import Response
 
 from archlab.evalsets import Tool
-from archlab.records import Json
+from archlab.records import Answer, Json
 
 from .attempt import current, refuse_build
 from .exchange import Model
@@ -94,9 +94,7 @@ async def _invoke(layer: ToolLayer, tool: Tool, context: ToolContext[Any], argum
     return await layer.call(tool, orjson.loads(arguments), context.tool_call_id)
 
 
-def agent_conversation(
-    first: agents.Agent[Any], tracing: bool, watched: bool
-) -> Callable[[str, Json], Awaitable[str]]:
+def agent_conversation(first: agents.Agent[Any], tracing: bool, watched: bool) -> Answer:
     """Each turn starts with the agent and the history that the last one ended with."""
     config = agents.RunConfig(
         model_provider=_NoOtherModels(),

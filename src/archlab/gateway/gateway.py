@@ -5,13 +5,7 @@ from collections.abc import Mapping
 from weakref import WeakSet
 
 from archlab.errors import InputError, RunStopped
-from archlab.records import (
-    Json,
-    Limits,
-    NoReply,
-    Reply,
-    Routing,
-)
+from archlab.records import Json, Limits, NoReply, Reply, Routing
 
 from .attempt import AttemptState, current
 from .budget import Budget
@@ -120,7 +114,8 @@ class Gateway:
 def given_up(failure: NoReply, attempt: AttemptState, throttle: Throttle) -> Exception:
     if failure.action in ("stop", "reconnect"):
         return RunStopped(failure.reason)
-    throttle.failures_in_a_row += failure.action != "give_up"
+    if failure.action != "give_up":
+        throttle.failures_in_a_row += 1
     if throttle.failures_in_a_row >= FAILURES_IN_A_ROW_THAT_STOP:
         return RunStopped(f"The server keeps failing: {failure.reason}.")
     return attempt.end("provider_error", failure.reason)

@@ -12,7 +12,18 @@ from websockets.exceptions import ConnectionClosed
 
 from archlab.errors import RunStopped
 from archlab.evalsets import Assistant
-from archlab.records import Fault, Frame, Json, NoReply, Reply, Routing, Team, digest
+from archlab.records import (
+    ROOT,
+    Fault,
+    Frame,
+    Json,
+    NoReply,
+    Reply,
+    Routing,
+    Team,
+    ToolCall,
+    digest,
+)
 
 from .attempt import current, refuse_build
 from .exchange import Exchange, Model
@@ -22,6 +33,7 @@ from .vetting import parse_arguments, reject
 from .wire import RESPONSES
 from .wire.parts import read_tool_call, read_usage, text_of
 
+TOO_LATE = "response_already_completed"
 ENDINGS: dict[str, Fault | None] = {
     "response.completed": None,
     "response.incomplete": "cut_off",
@@ -57,7 +69,7 @@ class HostedSocket:
         self._started = False
         self._seen: set[str] = set()
         self._ended: set[str] = set()
-        self._errors: dict[str, str] = {}
+        self._errors: dict[str, str | None] = {}
 
     @property
     def team(self) -> Team:
@@ -125,7 +137,7 @@ class HostedSocket:
         except NoReply as failure:
             raise self._fail(failure) from None
         # A team's usage comes only at its end, and no limit on output is known to bound it.
-        at_least_usd = (limits.usd_per_attempt - attempt.spent_usd) * self._delegating
+        at_least_usd = limits.usd_per_attempt - attempt.spent_usd if self._delegating else 0
         queued = attempt.loop.time()
         await self._exchange.depart(lambda: self._gateway.stopped, at_least_usd)
         self._deadline += attempt.loop.time() - queued
@@ -151,25 +163,17 @@ class HostedSocket:
         return event
 
     def _read(self, event: Json) -> list[Json]:
-        kind = event["type"]
+        kind, server = event["type"], self._dialer.server
         if kind == "error":
-            failure = self._dialer.server.refusal(
-                event.get("status") or 400, orjson.dumps(event), {}
-            )
-            raise self._fail(failure)
-        if (
-            kind == "response.inject.failed"
-            and (code := event["error"]["code"]) != "response_already_completed"
-        ):
+            raise self._fail(server.refusal(event.get("status") or 400, orjson.dumps(event), {}))
+        if kind == "response.inject.failed" and (code := event["error"]["code"]) != TOO_LATE:
             raise self._fail(NoReply(f"a tool result was refused: {code}", "give_up", True))
         fresh = [item for item in _finished_items(event) if self._take(item, event)]
         if kind in ENDINGS:
             self._ended.add(event["response"]["id"])
             self._settle(event, ENDINGS[kind])
         if kind == "response.failed":
-            said = self._dialer.server.complaint(
-                orjson.dumps({"error": event["response"].get("error")})
-            )
+            said = server.complaint(orjson.dumps({"error": event["response"].get("error")}))
             raise self._attempt.end("provider_error", f"the response failed: {said}")
         return fresh
 
@@ -180,19 +184,19 @@ class HostedSocket:
         self._seen.add(key)
         self.team.see(item)
         if item["type"] == "function_call":
-            self._reply.tool_calls.append(call := read_tool_call(item["call_id"], item))
-            if self._dialer.rehearsal and event.get("assumed"):
-                call.assumed = True
-                self._attempt.assumed.add(call.id)
-            self._errors[call.id] = (
-                reject(call, parse_arguments(call.arguments), self._exchange.request) or ""
-            )
-            self._attempt.timeline.asked_at[call.id] = self._exchange.start_s + (
-                self._elapsed(event) or 0
-            )
-        elif item["type"] == "message" and Team.agent_of(item) in ("/root", None):
+            self._reply.tool_calls.append(self._vetted(item, event, self._exchange))
+        elif item["type"] == "message" and Team.agent_of(item) in (ROOT, None):
             self._reply.text = text_of(item["content"]) or self._reply.text
         return True
+
+    def _vetted(self, item: Json, event: Json, exchange: Exchange) -> ToolCall:
+        call = read_tool_call(item["call_id"], item)
+        if self._dialer.rehearsal and event.get("assumed"):
+            call.assumed = True
+            self._attempt.assumed.add(call.id)
+        self._errors[call.id] = reject(call, parse_arguments(call.arguments), exchange.request)
+        self._attempt.timeline.asked_at[call.id] = exchange.start_s + (self._elapsed(event) or 0)
+        return call
 
     def _settle(self, ending: Json | None, fault: Fault | None) -> None:
         """Record the response under way. Without its ending, its usage is unknown."""

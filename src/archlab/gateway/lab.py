@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from archlab.errors import InputError, unknown
 from archlab.evalsets import Assistant, Tool
-from archlab.records import Json, Role, Route, Routing
+from archlab.records import Answer, Json, Role, Route, Routing
 
 from .attempt import current, refuse_build
 from .exchange import Model
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
 
     from .hosted import HostedSocket
-
-Answer = Callable[[str, dict[str, Any]], Awaitable[str]]
 
 
 class ArmLab:
@@ -119,9 +117,8 @@ class ArmLab:
 
     async def _guarded(self, answer: Answer, question: str, memory: Json) -> str:
         with ExitStack() as guards:
-            if not self._tracing and (
-                "langchain_core" in sys.modules or "langsmith" in sys.modules
-            ):
+            could_trace = "langchain_core" in sys.modules or "langsmith" in sys.modules
+            if could_trace and not self._tracing:
                 from langsmith import tracing_context
 
                 # This outranks every variable in the environment that turns tracing on.

@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING, Self
 
 from archlab.evalsets import EvalSet
-from archlab.records import HOSTED, Arm, Backend, ModelSettings, Plan, Price, Role
+from archlab.records import Arm, Backend, ModelSettings, Plan, Price, Role
 
 from .exchange import Model
 from .ideal import IdealModel
@@ -26,7 +26,6 @@ class Models:
 
     def __init__(self, plan: Plan, evalset: EvalSet, replay: Replay | None = None) -> None:
         self._plan, self._evalset, self._open = plan, evalset, AsyncExitStack()
-        self._hosts = any(arm.architecture in HOSTED for arm in plan.arms.values())
         self._rehearsal: Dialer | None = None
         self._offline: Backend | None = replay
         if plan.modelled and not replay:
@@ -35,7 +34,7 @@ class Models:
         self._session: ClientSession | None = None
 
     async def __aenter__(self) -> Self:
-        if isinstance(self._offline, IdealModel) and self._hosts:
+        if isinstance(self._offline, IdealModel) and self._plan.has_hosted_arm:
             from .ideal.hosted_server import HostedServer
 
             server = HostedServer(self._evalset, self._offline)
@@ -58,7 +57,7 @@ class Models:
             self._session = open_session(self._plan.limits.call_timeout_s)
             self._open.push_async_callback(self._session.close)
         backend = LiveBackend(self._session, spec.wire, server := Server(address, spec.key()))
-        dial = _dialer(server) if self._hosts and spec.kind == "openai" else None
+        dial = _dialer(server) if self._plan.has_hosted_arm and spec.kind == "openai" else None
         throttle = self._throttles.setdefault((address, spec.name), Throttle())
         return Model(str(spec), spec.name, spec.wire, backend, price, settings, dial, throttle)
 

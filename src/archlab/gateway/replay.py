@@ -40,12 +40,10 @@ class Replay:
     async def send(self, request: Request) -> Reply:
         """Match by content, so that call ids and the order of parallel requests do not matter."""
         script = self._script(request.attempt)
-        asked = request.turn, digest(request.system), request.tools_hash
         history = [digest(message) for message in request.messages]
+        asked = request.turn, digest(request.system), request.tools_hash, history
         for call in script.calls:
-            if (call.turn, call.prompt, call.tools) == asked and script.histories[
-                call.seq
-            ] == history:
+            if (call.turn, call.prompt, call.tools, script.histories[call.seq]) == asked:
                 script.calls.remove(call)
                 return await self._play(script, call)
         end = script.trace.end

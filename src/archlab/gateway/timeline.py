@@ -20,13 +20,12 @@ class Timeline:
         return self._calls.get(tool_call_id or "")
 
     def call_start(self, follows: Call | None) -> float:
-        self.unstarted -= follows is None
+        if follows is None:
+            self.unstarted -= 1
+            return self.latest
         # An agent that only used tools waits for nobody else, so parallel branches overlap.
-        if follows and not any(
-            c.domains is not None and not c.rejected for c in follows.tool_calls
-        ):
-            return self._ready[follows.seq]
-        return self.latest
+        routed = any(c.domains is not None and not c.rejected for c in follows.tool_calls)
+        return self.latest if routed else self._ready[follows.seq]
 
     def add_call(self, call: Call) -> None:
         self._calls.update((tool_call.id, call) for tool_call in call.tool_calls)

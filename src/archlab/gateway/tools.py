@@ -3,13 +3,13 @@
 import asyncio
 import math
 from collections.abc import Callable, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
 from archlab.errors import InputError, RunStopped, describe
 from archlab.evalsets import Tool, ToolCode
-from archlab.records import Json, Plan, ToolRun
+from archlab.records import Json, Outcome, Plan, ToolRun
 
 from .attempt import AttemptState, current
 
@@ -20,7 +20,7 @@ WRITTEN = "Done."
 
 class Result(NamedTuple):
     text: str
-    outcome: Literal["ran", "declared", "error", "assumed"]
+    outcome: Outcome
     seconds: float = 0.0
 
 

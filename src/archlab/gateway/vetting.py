@@ -12,10 +12,9 @@ from functools import lru_cache
 from typing import Any
 
 import orjson
-from jsonschema import Draft202012Validator, validators
 from jsonschema.exceptions import best_match
-from referencing import Registry
 
+from archlab.evalsets import schema_validator
 from archlab.records import Reply, Request, ToolCall
 
 from .attempt import AttemptState
@@ -70,10 +69,8 @@ def reject(
 def _argument_problem(arguments: Any, request: Request, tool: str) -> str | None:
     if arguments is None:
         return "its arguments are not a JSON object"
-    error = best_match(
-        _validator(orjson.dumps(request.tools[tool].parameters)).iter_errors(arguments)
-    )
-    if error is None:
+    validator = _validator(orjson.dumps(request.tools[tool].parameters))
+    if (error := best_match(validator.iter_errors(arguments))) is None:
         return None
     return str(error.message[:300]) + (f" at {error.json_path}" if error.path else "")
 
@@ -88,9 +85,7 @@ def parse_arguments(arguments: str) -> Any:
 
 @lru_cache(maxsize=4096)
 def _validator(encoded_schema: bytes) -> Any:
-    schema = orjson.loads(encoded_schema)
-    # An empty registry keeps a `$ref` from being fetched.
-    return validators.validator_for(schema, Draft202012Validator)(schema, registry=Registry())
+    return schema_validator(orjson.loads(encoded_schema))
 
 
 def _own_id(item: dict[str, Any], attempt: AttemptState) -> dict[str, Any]:

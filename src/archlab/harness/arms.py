@@ -5,12 +5,12 @@ from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from archlab.architectures import BUILT_IN, Answer, find_build
+from archlab.architectures import BUILT_IN, find_build
 from archlab.errors import InputError, describe
 from archlab.evalsets import EvalSet
 from archlab.gateway import ArmLab, Gateway, Models, ToolLayer
 from archlab.gateway.replay import Replay
-from archlab.records import Plan
+from archlab.records import Answer, Plan
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,7 @@ async def _unless_hung(turn: asyncio.Future[str], attempt: AttemptState, patienc
 
 
 async def _reset(bench: Bench) -> None:
-    if bench.evalset.reset and not bench.plan.model.startswith("replay:"):
+    if bench.evalset.reset and not bench.plan.replays:
         try:
             await call_user_code(bench.evalset.reset)
         except Exception as error:

@@ -23,11 +23,9 @@ class Config(Strict):
     @model_validator(mode="before")
     @classmethod
     def _without_empty_sections(cls, fields: Any) -> Any:
-        return (
-            {k: v for k, v in fields.items() if v is not None}
-            if isinstance(fields, dict)
-            else fields
-        )
+        if not isinstance(fields, dict):
+            return fields
+        return {name: section for name, section in fields.items() if section is not None}
 
 
 def load_config(given: Path | dict[str, Any] | None, evalset_folder: Path) -> tuple[Config, Path]:

@@ -64,9 +64,8 @@ def _design(choices: Choices) -> tuple[Experiment, Config]:
         config = _at_temperature(config, choices.temperature, spec)
     if spec.kind == "replay":
         stored = RunFolder(Path(spec.name))
-        return Experiment.replaying(
-            stored, choices.arch, choices.evalset, choices.cases, **given
-        ), config
+        replay = Experiment.replaying(stored, choices.arch, choices.evalset, choices.cases, **given)
+        return replay, config
     evalset = load_source(source, Path())
     base_url = None if spec.kind == "ideal" and choices.judge else choices.base_url
     plan = make_plan(choices.arch, choices.model, base_url, evalset, config, config_folder, **given)

@@ -16,19 +16,10 @@ from .grading import Grader, function_grader
 from .judge import judge_grader
 from .pool import Pool
 from .schedule import schedule
+from .watcher import Watcher
 
 # A replay ends an attempt where the stored run did, whatever order its branches ask in.
 REPLAY_LIMITS = Limits(calls_per_turn=10**9, seconds_per_turn=10**9)
-
-
-class Watcher:
-    """Hears how a run is going. This one keeps it to itself."""
-
-    def say(self, line: str) -> None:
-        pass
-
-    def progress(self, done: int, total: int) -> None:
-        pass
 
 
 class Execution:

@@ -54,8 +54,8 @@ class Experiment:
         names = [*old.arms] if "all" in arch else [arm_named(name, old) for name in arch]
         if hosted := [name for name in names if old.arms[name].architecture in HOSTED]:
             raise InputError(
-                f"{hosted[0]} cannot be replayed. Leave it out with --arch, or use `archlab "
-                "report`."
+                f"{hosted[0]} cannot be replayed. Leave it out with --arch, or use "
+                "`archlab report`."
             )
         source = stored.manifest.source
         if evalset_name:

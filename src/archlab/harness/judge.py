@@ -31,9 +31,8 @@ def judge_grader(gateway: Gateway, model: Model, sink: Sink) -> Grader:
         text = ""
         try:
             body = model.wire.plain_request(model.name, JUDGE_PROMPT, _brief(item))
-            text = model.wire.read_reply(
-                await gateway.complete(body, "judge", model, Routing((), ()))
-            ).text
+            reply = await gateway.complete(body, "judge", model, Routing((), ()))
+            text = model.wire.read_reply(reply).text
         except AttemptEnded:
             pass
         sink(Attempt(attempt.id, attempt.status, attempt.reason, [text or None]))

@@ -16,11 +16,12 @@ from archlab.store import Labels, RunFolder, RunWriter, Start
 
 from .config import Config, load_config
 from .design import Choices, design
-from .execution import Execution, Watcher
+from .execution import Execution
 from .experiment import Experiment, cwd_of, load_source
 from .loop import run_to_end
 from .planning import live_settings, price_of
 from .preview import calls_by_arm_and_case, describe_floor, describe_power, sample_floor
+from .watcher import Watcher
 
 DEFAULT_BUDGET_USD = 5.0
 DEFAULT_CONCURRENCY = 8

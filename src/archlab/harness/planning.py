@@ -32,18 +32,7 @@ def make_plan(
     arms = {}
     for name, arm in _named_arms(arch, config, config_folder):
         check_options(arm.architecture, arm.options, evalset.described(arm.descriptions))
-        lead, specialist = (
-            _settled(s.over(config.settings), spec) for s in (arm.lead, arm.specialist)
-        )
-        if arm.architecture in HOSTED and Spec.parse(str(lead.model)).kind not in (
-            "ideal",
-            "openai",
-        ):
-            raise InputError(
-                f"{name} needs OpenAI's hosted mode, which {lead.model} lacks. Use openai:NAME, "
-                "or ideal for a rehearsal."
-            )
-        arms[name] = arm.model_copy(update={"lead": lead, "specialist": specialist})
+        arms[name] = _with_models(name, arm, config.settings, spec)
     if not arms:
         raise unknown("architecture", "", ["all", *BUILT_IN])
     used = {str(settings.model) for arm in arms.values() for settings in (arm.lead, arm.specialist)}
@@ -66,10 +55,8 @@ def _named_arms(arch: Sequence[str], config: Config, folder: Path) -> Iterator[t
     for name in arch:
         if name in config.arms:
             arm = config.arms[name]
-            yield (
-                name,
-                arm.model_copy(update={"architecture": _architecture(arm.architecture, folder)}),
-            )
+            architecture = _architecture(arm.architecture, folder)
+            yield name, arm.model_copy(update={"architecture": architecture})
         elif name.lower() == "all":
             yield from _named_arms(COMPARED_BY_DEFAULT, config, folder)
         else:
@@ -83,6 +70,17 @@ def _architecture(name: str, folder: Path, other_names: Sequence[str] = ()) -> s
     if built_in := canonical_name(name):
         return built_in
     raise unknown("architecture", name, [*BUILT_IN, *other_names], "a build as file.py:build")
+
+
+def _with_models(name: str, arm: Arm, defaults: ModelSettings, main: Spec) -> Arm:
+    lead, specialist = (_settled(own.over(defaults), main) for own in (arm.lead, arm.specialist))
+    can_host = Spec.parse(str(lead.model)).kind in ("ideal", "openai")
+    if arm.architecture in HOSTED and not can_host:
+        raise InputError(
+            f"{name} needs OpenAI's hosted mode, which {lead.model} lacks. Use openai:NAME, "
+            "or ideal for a rehearsal."
+        )
+    return arm.model_copy(update={"lead": lead, "specialist": specialist})
 
 
 def _settled(settings: ModelSettings, main: Spec) -> ModelSettings:

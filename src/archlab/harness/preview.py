@@ -2,49 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
-from pathlib import Path
 
-from archlab.evalsets import Case, EvalSet, draw
-from archlab.gateway import Gateway
-from archlab.metrics import AttemptScore, Scorer, detectable_gain, mean
-from archlab.records import AttemptId, Content, Frame, Plan, Record, Trace
+from archlab.evalsets import draw
+from archlab.metrics import AttemptScore, detectable_gain, mean
 
-from .arms import open_bench
-from .attempt import run_attempt
 from .experiment import Experiment
-from .pool import Pool
-from .schedule import schedule
+from .floor import score_in_memory
 
 MOST_CASES, MOST_TURNS = 12, 24
 TOOL_TIMEOUT_S = 5
-
-
-async def score_in_memory(
-    plan: Plan, evalset: EvalSet, cases: Sequence[Case], cwd: Path
-) -> list[AttemptScore]:
-    """Run a plan on the ideal model and keep nothing on disk. No writing tool runs."""
-    plan = plan.model_copy(
-        update={"modelled": True, "tracing": False, "repeats": 1, "run_writes": False}
-    )
-    scorer = Scorer(plan, evalset.assistant, {case.id: case for case in cases}, {})
-    scores = []
-    gateway = Gateway(plan.limits)
-    async with open_bench(plan, evalset, cwd, gateway) as bench:
-
-        async def run(attempt: AttemptId) -> float:
-            trace = Trace(attempt)
-
-            def keep(item: Record | Content | Frame) -> None:
-                if not isinstance(item, Content | Frame):
-                    trace.add(item)
-
-            await run_attempt(bench, attempt, scorer.cases[attempt.case], keep)
-            scores.append(scorer.attempt(trace))
-            return 0.0
-
-        pool = Pool(run, gateway, 1 if evalset.reset else 8, paced=False)
-        await pool.run_all(schedule(plan, cases))
-    return scores
 
 
 async def sample_floor(experiment: Experiment) -> list[AttemptScore]:
@@ -53,9 +19,8 @@ async def sample_floor(experiment: Experiment) -> list[AttemptScore]:
     turns_before = accumulate((len(case.turns) for case in drawn), initial=0)
     sample = [case for case, turns in zip(drawn, turns_before, strict=False) if turns < MOST_TURNS]
     timeout_s = min(TOOL_TIMEOUT_S, plan.limits.tool_timeout_s)
-    brisk = plan.model_copy(
-        update={"limits": plan.limits.model_copy(update={"tool_timeout_s": timeout_s})}
-    )
+    limits = plan.limits.model_copy(update={"tool_timeout_s": timeout_s})
+    brisk = plan.model_copy(update={"limits": limits})
     return await score_in_memory(brisk, experiment.evalset, sample, experiment.cwd)
 
 
@@ -64,19 +29,12 @@ def describe_floor(experiment: Experiment, floor: Sequence[AttemptScore]) -> str
     attempts = cases * plan.repeats * len(plan.arms)
     calls, cost = mean(score.calls for score in floor), mean(score.cost_usd for score in floor)
     if calls is None:
-        return (
-            f"{attempts:,} attempts. Their floor of calls and cost is unknown without expected "
-            "calls."
-        )
-    money = (
-        "an unknown cost"
-        if cost is None
-        else f"${cost * attempts:,.{2 if cost * attempts >= 0.1 else 4}f}"
-    )
+        return f"{attempts:,} attempts. Their floor is unknown without expected calls."
+    sampled = f"{len(floor) // len(plan.arms)} of {cases:,} cases"
+    money = "an unknown cost" if cost is None else _usd(cost * attempts)
     return (
-        f"{attempts:,} attempts. Floor, modelled on {len(floor) // len(plan.arms)} of {cases:,} "
-        "cases: about "
-        f"{calls * attempts:,.0f} model calls and {money}. Reasoning and mistakes add to it."
+        f"{attempts:,} attempts. Floor, modelled on {sampled}: about {calls * attempts:,.0f} "
+        f"model calls and {money}. Reasoning and mistakes add to it."
     )
 
 
@@ -97,3 +55,7 @@ def calls_by_arm_and_case(floor: Sequence[AttemptScore]) -> dict[str, dict[str, 
         if score.passed and score.calls is not None:
             calls.setdefault(score.arm, {})[score.case] = score.calls
     return calls
+
+
+def _usd(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 0.1 else f"${amount:.4f}"

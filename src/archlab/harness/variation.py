@@ -7,15 +7,15 @@ from typing import Literal
 
 from archlab.errors import InputError, unknown
 from archlab.evalsets import Assistant, Domain
-from archlab.gateway.ideal.model import BYTES_PER_TOKEN
 from archlab.gateway.specs import Spec
 from archlab.metrics import AttemptScore, Comparison, compare_pairs
+from archlab.records import BYTES_PER_TOKEN
 
 from .design import Choices, design
-from .execution import Watcher
 from .experiment import Experiment
+from .floor import score_in_memory
 from .loop import run_to_end
-from .preview import score_in_memory
+from .watcher import Watcher
 
 Varied = Literal["instructions", "domains"]
 USUAL_SIZES = {"instructions": (500, 1000, 2000, 4000, 8000), "domains": (1, 2, 4, 8, 16)}

@@ -1,5 +1,6 @@
 """Plain data that every layer shares: the plan of a run, what was said, and what was observed."""
 
+from .exchange import Answer as Answer
 from .exchange import Backend as Backend
 from .exchange import Json as Json
 from .exchange import Message as Message
@@ -8,6 +9,7 @@ from .exchange import Reply as Reply
 from .exchange import Request as Request
 from .exchange import ToolSpec as ToolSpec
 from .exchange import digest as digest
+from .observed import FAULTS as FAULTS
 from .observed import Attempt as Attempt
 from .observed import AttemptId as AttemptId
 from .observed import Call as Call
@@ -16,12 +18,12 @@ from .observed import Fault as Fault
 from .observed import Frame as Frame
 from .observed import Grade as Grade
 from .observed import Miss as Miss
+from .observed import Outcome as Outcome
 from .observed import Record as Record
 from .observed import Sent as Sent
 from .observed import Status as Status
 from .observed import ToolCall as ToolCall
 from .observed import ToolRun as ToolRun
-from .observed import Trace as Trace
 from .observed import Usage as Usage
 from .plan import HOSTED as HOSTED
 from .plan import Arm as Arm
@@ -30,11 +32,18 @@ from .plan import ModelSettings as ModelSettings
 from .plan import Options as Options
 from .plan import Plan as Plan
 from .plan import Role as Role
-from .plan import Share as Share
 from .plan import Slips as Slips
-from .plan import Strict as Strict
 from .price import IDEAL_PRICED_AS as IDEAL_PRICED_AS
 from .price import Price as Price
 from .routing import Route as Route
 from .routing import Routing as Routing
+from .routing import folded_name as folded_name
+from .strict import Share as Share
+from .strict import Strict as Strict
+from .team import ROOT as ROOT
 from .team import Team as Team
+from .tokens import BYTES_PER_TOKEN as BYTES_PER_TOKEN
+from .tokens import estimate_tokens as estimate_tokens
+from .tokens import estimate_tool_tokens as estimate_tool_tokens
+from .trace import Trace as Trace
+from .trace import with_standing as with_standing

@@ -1,5 +1,6 @@
 """A request and its reply, in a form that is the same for every framework and protocol."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import Any, Literal, NamedTuple, Protocol
@@ -10,6 +11,8 @@ from .observed import AttemptId, ToolCall, Usage
 from .routing import Routing
 
 Json = dict[str, Any]
+# Answers one turn. The dict is the conversation's memory: empty at first, and kept between turns.
+Answer = Callable[[str, Json], Awaitable[str]]
 
 
 def digest(value: Any) -> str:

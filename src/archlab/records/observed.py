@@ -8,6 +8,9 @@ from .team import Team
 Status = Literal["ok", "capped", "failed", "provider_error"]
 # "broken_off" is a streamed response that failed or never ended.
 Fault = Literal["empty", "cut_off", "broken_off"]
+# The faults that end an attempt, each with the reason that is recorded.
+FAULTS = {"empty": "the reply was empty", "cut_off": "the reply was cut off at the token limit"}
+Outcome = Literal["ran", "declared", "error", "assumed"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,7 +124,7 @@ class ToolRun:
     tool: str
     arguments: dict[str, Any]
     result: str
-    outcome: Literal["ran", "declared", "error", "assumed"]
+    outcome: Outcome
     start_s: float
     seconds: float
     kind: Literal["tool"] = "tool"
@@ -169,44 +172,3 @@ class Grade:
     passed: bool | None
     reason: str
     scores: dict[str, float] = field(default_factory=dict)
-
-
-@dataclass(slots=True)
-class Trace:
-    """All the records of one try. `end` is None if it was abandoned."""
-
-    id: AttemptId
-    calls: list[Call] = field(default_factory=list)
-    tool_runs: list[ToolRun] = field(default_factory=list)
-    misses: list[Miss] = field(default_factory=list)
-    # Paid requests that may have been billed, but never got a reply.
-    lost: list[Sent] = field(default_factory=list)
-    end: Attempt | None = None
-
-    def add(self, record: Record) -> None:
-        match record:
-            case Call():
-                self.calls.append(record)
-                self._settle(record.seq)
-            case ToolRun():
-                self.tool_runs.append(record)
-            case Sent():
-                self.lost.append(record)
-            case Miss():
-                self.misses.append(record)
-                if not record.maybe_billed:
-                    self._settle(record.seq)
-            case Attempt():
-                self.end = record
-
-    def histories(self) -> dict[int, list[str]]:
-        """The hashes of the messages that each call was sent, by the call's number."""
-        whole: dict[int, list[str]] = {}
-        for call in self.calls:
-            shared = [] if call.base is None else whole[call.base][: call.kept]
-            whole[call.seq] = shared + call.messages
-        return whole
-
-    def _settle(self, seq: int) -> None:
-        if sent := next((sent for sent in reversed(self.lost) if sent.seq == seq), None):
-            self.lost.remove(sent)

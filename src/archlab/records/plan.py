@@ -2,24 +2,13 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from .price import Price
+from .strict import Share, Strict
 
 HOSTED = ("hosted", "hosted-single")
 Role = Literal["lead", "specialist"]
-Share = Annotated[float, Field(ge=0, le=1)]
-
-
-class Strict(BaseModel):
-    """A mistyped key is an error, never ignored."""
-
-    model_config = ConfigDict(
-        extra="forbid",
-        frozen=True,
-        defer_build=True,
-        allow_inf_nan=False,
-    )
 
 
 class Options(Strict):
@@ -102,5 +91,13 @@ class Plan(Strict):
     tracing: bool = False
 
     @property
+    def replays(self) -> bool:
+        return self.model.startswith("replay:")
+
+    @property
     def live(self) -> bool:
-        return not (self.modelled or self.model.startswith("replay:"))
+        return not (self.modelled or self.replays)
+
+    @property
+    def has_hosted_arm(self) -> bool:
+        return any(arm.architecture in HOSTED for arm in self.arms.values())

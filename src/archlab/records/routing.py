@@ -15,7 +15,7 @@ class Routing:
     """The routing tools of one build: those that follow our names, and those that it declares."""
 
     def __init__(self, domains: Iterable[str], work_tools: Iterable[str]) -> None:
-        self._domains = {name.casefold().replace("-", "_"): name for name in domains}
+        self._domains = {folded_name(name): name for name in domains}
         self._work_tools = frozenset(work_tools)
         self.declared = {"route": Route("route"), "load_skill": Route("skill")}
 
@@ -32,8 +32,8 @@ class Routing:
         return None
 
     def domain_named(self, name: str) -> str | None:
-        """The domain behind an agent's name, which the Agents SDK may have respelled."""
-        name = name.casefold().replace("-", "_")
+        """The domain behind an agent's name."""
+        name = folded_name(name)
         return self._domains.get(name) or self._domains.get(name.removesuffix("_agent"))
 
     def targets(self, tool: str, arguments: Any) -> list[str] | None:
@@ -44,6 +44,11 @@ class Routing:
         if route.kind in ("transfer", "delegate"):
             return [route.domain] if route.domain else []
         return [domain for text in _named(arguments) if (domain := self.domain_named(text))]
+
+
+def folded_name(name: str) -> str:
+    """The Agents SDK respells names, so letter case and hyphens tell none apart."""
+    return name.casefold().replace("-", "_")
 
 
 def _named(value: Any) -> list[str]:

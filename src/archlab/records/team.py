@@ -21,19 +21,16 @@ class Team:
     spawn_call_ids: list[str] = field(default_factory=list)
 
     def see(self, item: dict[str, Any]) -> None:
-        if item["type"] == "multi_agent_call":
+        kind, call_id = item["type"], str(item.get("call_id"))
+        if kind == "multi_agent_call":
             action = str(item.get("action"))
             self.actions[action] = self.actions.get(action, 0) + 1
-            self.spawn_call_ids += [str(item.get("call_id"))] * (action == "spawn_agent")
-        elif (
-            item["type"] == "multi_agent_call_output" and item.get("call_id") in self.spawn_call_ids
-        ):
-            # A spawn that failed has an error in place of a name.
-            with suppress(ValueError, LookupError, TypeError):
-                name = str(
-                    orjson.loads("".join(part["text"] for part in item["output"]))["task_name"]
-                )
-                self.spawned += [name] * (name not in self.spawned)
+            if action == "spawn_agent":
+                self.spawn_call_ids.append(call_id)
+        elif kind == "multi_agent_call_output" and call_id in self.spawn_call_ids:
+            name = _spawned_name(item)
+            if name and name not in self.spawned:
+                self.spawned.append(name)
         if author := _author(item):
             self.work[author] = self.work.get(author, 0) + 1
 
@@ -58,6 +55,13 @@ class Team:
     @staticmethod
     def agent_of(item: dict[str, Any]) -> str | None:
         return (item.get("agent") or {}).get("agent_name")
+
+
+def _spawned_name(output: dict[str, Any]) -> str | None:
+    """A spawn that failed has an error in place of a name."""
+    with suppress(ValueError, LookupError, TypeError):
+        return str(orjson.loads("".join(part["text"] for part in output["output"]))["task_name"])
+    return None
 
 
 def _author(item: dict[str, Any]) -> str | None:

@@ -8,10 +8,14 @@ from archlab.errors import InputError
 from archlab.metrics import TESTED, Comparison, compare_pairs, too_many
 from archlab.records import Json
 
-from .evidence import differences
+from .corrections import same_questions
+from .differences import differences
 from .formats import counted, listed, points
-from .run import Run, questions
+from .run import Run
 from .table import Table
+
+CHANGES = "passes less", "passes more"
+CHANGES_IN_A_FLOOR = "can no longer serve", "can now serve"
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,7 @@ class Diff:
         return {
             id_
             for id_, case in self.after.cases.items()
-            if id_ in before and questions(case) == questions(before[id_])
+            if id_ in before and same_questions(case, before[id_])
         }
 
     @cached_property
@@ -67,11 +71,7 @@ class Diff:
         return compare_pairs(pairs, self.after.plan.modelled)
 
     def tables(self) -> list[Table]:
-        worse, better = (
-            ("can no longer serve", "can now serve")
-            if self.after.plan.modelled
-            else ("passes less", "passes more")
-        )
+        worse, better = CHANGES_IN_A_FLOOR if self.after.plan.modelled else CHANGES
         changed = [
             [arm, words, ", ".join(cases)]
             for arm, compared in self.comparisons.items()

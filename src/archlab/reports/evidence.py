@@ -1,99 +1,16 @@
-"""The tables behind a verdict: paired differences, reliability, findings and agents."""
+"""The tables behind a verdict: reliability, findings, agents, teams and the user's mix."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from dataclasses import astuple
 
-from archlab.metrics import TESTED, Comparison, Difference, calls_beyond_floor
+from archlab.metrics import calls_beyond_floor
 
-from .formats import UNKNOWN, number, percent, points, seconds, times, usd
+from .formats import number, percent, seconds, usd
 from .run import Run
 from .table import Table
 
-NAMES = {
-    "pass_rate": "pass rate, points",
-    "tool_selection_errors": "tool errors a case",
-    "cached_cost": "cost if cached",
-}
-AS_DIFFERENCE: dict[str, Callable[[float], str]] = {
-    "pass_rate": points,
-    "tool_selection_errors": "{:+z.2f}".format,
-}
 MOST_CASES_NAMED, MOST_DETAILS, MOST_AGENTS = 3, 2, 8
-
-
-def differences(title: str, comparisons: Mapping[str, Comparison], modelled: bool) -> Table:
-    if modelled:
-        figures = ("cost", "cached_cost", "tokens", "p95")
-        rows = [
-            [
-                arm,
-                str(c.cases),
-                *(f"{times(c.figures[f].ratio)}x" if f in c.figures else UNKNOWN for f in figures),
-            ]
-            for arm, c in comparisons.items()
-        ]
-        columns = ["arm", "cases", *(NAMES.get(figure, figure) for figure in figures)]
-        return Table(
-            title,
-            columns,
-            rows,
-            "On the cases that both can serve. Modelled, so there are no intervals.",
-        )
-    rows = []
-    for arm, compared in comparisons.items():
-        rows.append([arm])
-        rows += (
-            _tested_row(name, compared)
-            for name, gap in compared.figures.items()
-            if name in TESTED or gap.p is not None
-        )
-    footnote = (
-        "Sign-flip tests on per-case means. p is Holm-adjusted over all rows; the intervals are "
-        "not."
-    )
-    return Table(
-        title, ["figure", "cases", "change", "95% interval", "p", "finding"], rows, footnote
-    )
-
-
-def _tested_row(name: str, compared: Comparison) -> list[str]:
-    gap = compared.figures[name]
-    # Quality is compared by its difference, and the rest by their ratio.
-    change, bounds = (
-        (gap.difference, gap.interval) if name in AS_DIFFERENCE else (gap.ratio, gap.ratio_interval)
-    )
-    written = AS_DIFFERENCE.get(name, _as_ratio)
-    return [
-        NAMES.get(name, name),
-        str(gap.cases),
-        UNKNOWN if change is None else written(change),
-        " to ".join(map(written, bounds)) if bounds else UNKNOWN,
-        _p(gap),
-        _finding(name, compared),
-    ]
-
-
-def _finding(name: str, compared: Comparison) -> str:
-    if (gap := compared.figures[name]).p is None:
-        return "descriptive"
-    if not gap.found:
-        return "no difference found"
-    return "better" if compared.found(name, better=True) else "worse"
-
-
-def _as_ratio(ratio: float) -> str:
-    return f"{times(ratio)}x"
-
-
-def _p(gap: Difference) -> str:
-    if gap.p_adjusted is None:
-        return "-"
-    return "<0.001" if gap.p_adjusted < 0.001 else f"{gap.p_adjusted:.3f}"
-
-
-def against_baseline(run: Run) -> Table:
-    usable = run.comparisons if run.verdict.compared else {}
-    return differences(f"Against {run.baseline}", usable, run.plan.modelled)
 
 
 def reliability(run: Run) -> Table:
@@ -142,9 +59,8 @@ def findings(run: Run, with_text: bool = True) -> Table:
             commonest = "; ".join(
                 f"{detail} ({n})" for detail, n in details.most_common(MOST_DETAILS)
             )
-            rows.append(
-                [arm, kind, str(count), commonest, ", ".join(cases[:MOST_CASES_NAMED]) * with_text]
-            )
+            named = ", ".join(cases[:MOST_CASES_NAMED]) if with_text else ""
+            rows.append([arm, kind, str(count), commonest, named])
     footnote = "`archlab show RUN CASE` prints a case's traces."
     return Table(
         "Why", ["arm", "finding", "times", "most often", "see"], rows, footnote, prose=True
@@ -154,9 +70,10 @@ def findings(run: Run, with_text: bool = True) -> Table:
 def agents(run: Run) -> Table:
     rows = []
     for arm in run.plan.arms:
-        own = [(agent, sums) for (name, agent), sums in run.tally.agents.items() if name == arm]
-        busiest = sorted(own, key=lambda item: (-(item[1][1] or 0), item[0]))[:MOST_AGENTS]
-        rows += [[arm], *([agent, *map(number, sums)] for agent, sums in busiest)]
+        own = run.tally.agents.get(arm, {})
+        busiest = sorted(own, key=lambda agent: (-(own[agent].input_tokens or 0), agent))
+        rows.append([arm])
+        rows += ([agent, *map(number, astuple(own[agent]))] for agent in busiest[:MOST_AGENTS])
     return Table("Tokens by agent", ["agent", "calls", "input", "output"], rows)
 
 

@@ -56,3 +56,12 @@ def points(share: float) -> str:
 
 def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def first_few(items: Sequence[str], most: int, between: str = ", ") -> str:
+    return between.join([*items[:most], "..."] if len(items) > most else items)
+
+
+def outcome_words(modelled: bool) -> tuple[str, str]:
+    """For an attempt that passed, and for one that did not."""
+    return ("can serve", "cannot serve") if modelled else ("passed", "did not pass")

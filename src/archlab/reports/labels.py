@@ -45,9 +45,8 @@ def _expected_calls(run: Run, turn: Turn, runs: list[ToolRun]) -> Iterator[Expec
     """A call is a later step only if an argument came from an earlier result."""
     earlier: list[tuple[ToolRun, int]] = []
     for made in runs:
-        if made.outcome == "error" or any(
-            (r.tool, r.arguments) == (made.tool, made.arguments) for r, _ in earlier
-        ):
+        repeated = any((r.tool, r.arguments) == (made.tool, made.arguments) for r, _ in earlier)
+        if repeated or made.outcome == "error":
             continue
         learned = [str(v) for v in made.arguments.values() if not contains(turn.question, str(v))]
         sources = [

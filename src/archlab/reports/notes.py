@@ -3,13 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from archlab.metrics import NO_PARSER, PROMPT_CUT, Spend
-from archlab.records import HOSTED, IDEAL_PRICED_AS
+from archlab.metrics import NO_PARSER, PROMPT_CUT, AttemptScore, Spend
+from archlab.records import FAULTS, IDEAL_PRICED_AS
 
-from .formats import counted, usd
+from .formats import counted, first_few, usd
 from .run import Run
 
-MOST_REASONS = 3
+MOST_REASONS, MOST_CASES_NAMED = 3, 4
+REPLAYED = (
+    "Replayed: replies, tokens, costs and times are those of the stored run. Nothing was spent."
+)
+REHEARSED = "A rehearsal: hosted arms ran against a stand-in, not the service."
 FIXES = {
     PROMPT_CUT: "Raise the server's context length.",
     NO_PARSER: "Turn on its tool-call parser for this model.",
@@ -18,37 +22,40 @@ FIXES = {
 
 
 def headline(run: Run) -> str:
-    repeats = f" x {run.plan.repeats} repeats" * (run.plan.repeats > 1)
+    repeats = f" x {run.plan.repeats} repeats" if run.plan.repeats > 1 else ""
     return f"{run.assistant.name}: {counted(len(run.cases), 'case')}{repeats} on {run.plan.model}"
 
 
 def provenance(run: Run) -> str:
-    if run.plan.modelled:
-        priced = sorted({spec.partition(":")[2] or IDEAL_PRICED_AS for spec in run.plan.prices})
-        slips = (
-            "with planted slips" if run.plan.slips.planted else "on a model that makes no mistakes"
-        )
-        hosted = any(arm.architecture in HOSTED for arm in run.plan.arms.values())
-        return "A rehearsal: hosted arms ran against a stand-in, not the service. " * hosted + (
-            f"Modelled, not measured: each architecture's floor {slips}. Tokens are estimated from "
-            f"length and priced as {' and '.join(priced)}."
-        )
-    if not run.plan.live:
-        return (
-            "Replayed: replies, tokens, costs and times are those of the stored run. Nothing was "
-            "spent."
-        )
-    return "Measured: tokens as the provider reported them, and times on the wire."
+    plan = run.plan
+    if plan.live:
+        return "Measured: tokens as the provider reported them, and times on the wire."
+    if not plan.modelled:
+        return REPLAYED
+    priced = sorted({spec.partition(":")[2] or IDEAL_PRICED_AS for spec in plan.prices})
+    slips = "with planted slips" if plan.slips.planted else "on a model that makes no mistakes"
+    modelled = (
+        f"Modelled, not measured: each architecture's floor {slips}. Tokens are estimated from "
+        f"length and priced as {' and '.join(priced)}."
+    )
+    return f"{REHEARSED} {modelled}" if plan.has_hosted_arm else modelled
 
 
 def notes(run: Run, with_text: bool = True) -> list[str]:
     """Without text, no reason is quoted, since an error may quote a conversation."""
-    lines = [*_invalid(run), *_endings(run, with_text), *_unknowns(run), *_money(run)]
+    gaps = _gaps_in_floor(run, with_text) if run.plan.modelled else _gaps_in_measurement(run)
+    endings = _endings(run, with_text)
+    return [*_unfinished(run), *_invalid(run), *endings, *gaps, *_money(run)]
+
+
+def _unfinished(run: Run) -> Iterator[str]:
     if not run.finished:
-        lines.insert(
-            0, f"Unfinished: {len(run.tally.scores):,} of {run.planned:,} attempts are done."
+        yield f"Unfinished: {len(run.tally.scores):,} of {run.planned:,} attempts are done."
+    if ungraded := sum(score.ungraded for score in run.tally.scores):
+        yield (
+            f"Not graded yet, and so unscored: {counted(ungraded, 'attempt')}. Use "
+            "`archlab resume`, or `archlab report` with --judge."
         )
-    return lines
 
 
 def _invalid(run: Run) -> Iterator[str]:
@@ -71,53 +78,57 @@ def _endings(run: Run, with_text: bool) -> Iterator[str]:
             if s.status != "ok"
         )
         if ends:
-            listed = [f"{count} {end}" for end, count in ends.most_common(MOST_REASONS)]
-            yield f"{arm}: {'; '.join(listed)}{'; ...' * (len(ends) > MOST_REASONS)}"
-    if run.plan.modelled:
-        for arm, scores in run.scores.items():
-            if cases := list(dict.fromkeys(s.case for s in scores if s.passed is False)):
-                named = f": {', '.join(cases[:4])}{', ...' * (len(cases) > 4)}" * with_text
-                yield f"{arm} cannot serve {counted(len(cases), 'case')}{named}"
-
-
-def _unknowns(run: Run) -> Iterator[str]:
-    scores = [score for score in run.tally.scores if not score.invalid]
-    if ungraded := sum(score.ungraded for score in scores):
+            commonest = [f"{count} {end}" for end, count in ends.most_common()]
+            yield f"{arm}: {first_few(commonest, MOST_REASONS, '; ')}"
+    on_ollama = any(model.startswith("ollama:") for model in run.plan.prices)
+    if on_ollama and any(score.reason == FAULTS["empty"] for score in run.tally.scores):
         yield (
-            f"Not graded yet, and so unscored: {counted(ungraded, 'attempt')}. Use `archlab "
-            "resume`, or `archlab report` with --judge."
+            "Ollama turns a call to a tool that is not on offer into an empty reply. Other "
+            "servers pass the call on, and the model may then recover."
         )
-    if run.plan.modelled:
-        lacking = {
-            s.case for s in scores if None in (s.tokens, 0 if s.teams else s.coordination_ratio)
-        }
-        if lacking:
-            yield (
-                f"Part of the floor is unknown for {counted(len(lacking), 'case')}, for want of "
-                "expected calls, their arguments and results, or a reference answer. A mean "
-                "is given only if nine in ten cases have it."
-            )
-    else:
-        if unscored := len(
-            {score.case for score in scores if score.passed is None and not score.ungraded}
-        ):
-            yield (
-                f"Unscored, and so not in the pass rate: {counted(unscored, 'case')}. Add facts, "
-                "or use --judge."
-            )
-        if no_usage := sum(score.tokens is None for score in scores):
-            yield (
-                f"The server reported no usage in {counted(no_usage, 'attempt')}, so tokens and "
-                "cost are unknown."
-            )
-    for model in (model for model, price in run.plan.prices.items() if price is None):
-        yield f"{model} has no known price, so its cost is unknown."
+
+
+def _gaps_in_floor(run: Run, with_text: bool) -> Iterator[str]:
+    for arm, scores in run.scores.items():
+        if cases := list(dict.fromkeys(s.case for s in scores if s.passed is False)):
+            named = f": {first_few(cases, MOST_CASES_NAMED)}" if with_text else ""
+            yield f"{arm} cannot serve {counted(len(cases), 'case')}{named}"
+    if lacking := {s.case for s in _valid(run) if _floor_is_partial(s)}:
+        yield (
+            f"Part of the floor is unknown for {counted(len(lacking), 'case')}, for want of "
+            "expected calls, their arguments and results, or a reference answer. A mean "
+            "is given only if nine in ten cases have it."
+        )
+
+
+def _floor_is_partial(score: AttemptScore) -> bool:
+    return score.tokens is None or (score.coordination_ratio is None and not score.teams)
+
+
+def _gaps_in_measurement(run: Run) -> Iterator[str]:
+    if unscored := {s.case for s in _valid(run) if s.passed is None and not s.ungraded}:
+        yield (
+            f"Unscored, and so not in the pass rate: {counted(len(unscored), 'case')}. Add facts, "
+            "or use --judge."
+        )
+    if no_usage := sum(score.tokens is None for score in _valid(run)):
+        yield (
+            f"The server reported no usage in {counted(no_usage, 'attempt')}, so tokens and "
+            "cost are unknown."
+        )
+
+
+def _valid(run: Run) -> Iterator[AttemptScore]:
+    return (score for score in run.tally.scores if not score.invalid)
 
 
 def _money(run: Run) -> Iterator[str]:
+    for model in (model for model, price in run.plan.prices.items() if price is None):
+        yield f"{model} has no known price, so its cost is unknown."
     if run.plan.live:
         retries = sum(arm.retries for arm in run.arms.values())
-        yield f"Spent: {_spent(run.tally.spend)}." + f" Retries: {retries:,}." * bool(retries)
+        retried = f" Retries: {retries:,}." if retries else ""
+        yield f"Spent: {_spent(run.tally.spend)}.{retried}"
         if run.tally.abandoned.tries:
             yield f"Of that, on tries that were abandoned: {_spent(run.tally.abandoned)}."
     if run.judge_spend.tries:

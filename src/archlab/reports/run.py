@@ -8,11 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from archlab.architectures import UNSPLIT, arm_named
 from archlab.errors import InputError, unknown
-from archlab.evalsets import Case, read_cases
 from archlab.metrics import (
     TESTED,
     ArmSummary,
@@ -30,6 +29,7 @@ from archlab.metrics import (
 from archlab.records import Json, Trace
 from archlab.store import RunFolder
 
+from .corrections import corrected_cases
 from .study import study_json
 from .verdict import Verdict, verdict
 
@@ -51,7 +51,7 @@ class Run:
         self.plan, self.assistant = self.folder.manifest.plan, self.folder.labels.assistant
         self.cases = {case.id: case for case in self.folder.labels.cases}
         if cases_file:
-            self.cases |= self._corrected(cases_file)
+            self.cases |= corrected_cases(self.folder.labels, cases_file)
         self.unsplit = [name for name, arm in self.plan.arms.items() if arm.architecture in UNSPLIT]
         usual = (
             "single" if "single" in self.plan.arms else next(iter(self.unsplit or self.plan.arms))
@@ -217,26 +217,3 @@ class Run:
         from .frames import frame
 
         return frame(self, name)
-
-    def _corrected(self, file: Path) -> dict[str, Case]:
-        corrected = {
-            c.id: c
-            for c in read_cases(file, self.assistant, self.folder.labels.columns.get(file.suffix))
-            if c.id in self.cases
-        }
-        if not corrected:
-            raise InputError(
-                f"No id in {file} is a case of this run. Keep the ids, such as "
-                f"{next(iter(self.cases))!r}."
-            )
-        for case in corrected.values():
-            if questions(case) != questions(self.cases[case.id]):
-                raise InputError(
-                    f"{file}: case {case.id!r} asks another question than the run did. Change "
-                    "only labels, or run it again."
-                )
-        return corrected
-
-
-def questions(case: Case) -> list[Any]:
-    return [turn.question.split() for turn in case.turns]

@@ -24,15 +24,11 @@ def study_json(run: Run) -> Json:
     }
 
 
-def study_tables(run: Run, with_text: bool) -> list[Table]:
-    rehearsal = " (rehearsal)" * run.plan.modelled
+def study_tables(run: Run, with_text: bool) -> dict[str, Table]:
+    rehearsal = " (rehearsal)" if run.plan.modelled else ""
     means = {arm: arm_means(scores) for arm, scores in run.scores.items()}
-    screens = (
-        _screens(run)
-        if with_text
-        else [replace(s, case=run.numbered[s.case]) for s in _screens(run)]
-    )
-    return [_means_table(means, rehearsal), _screen_table(screens, rehearsal)]
+    screens = [s if with_text else replace(s, case=run.numbered[s.case]) for s in _screens(run)]
+    return {"means": _means_table(means, rehearsal), "screen": _screen_table(screens, rehearsal)}
 
 
 def _screens(run: Run) -> list[CaseScreen]:
@@ -98,8 +94,8 @@ def _screen_table(screens: list[CaseScreen], rehearsal: str) -> Table:
     ]
     footnote = (
         "Ratios are medians of team over alone. A benefit needs every pair complete, subagent "
-        "work in each, "
-        f"quality no worse, and a ratio of at most {BENEFIT_RATIO}. It is a screen, not a test."
+        f"work in each, quality no worse, and a ratio of at most {BENEFIT_RATIO}. It is a screen, "
+        "not a test."
     )
     return Table(f"Benefit screen{rehearsal}", columns, rows, footnote)
 

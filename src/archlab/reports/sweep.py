@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from archlab.evalsets import RULE_OF_THUMB_TOKENS
 from archlab.metrics import Comparison, break_even
 from archlab.records import Json
 
@@ -83,7 +84,7 @@ class Sweep:
         if not all(self._knows(arm, "cost") for arm in self.comparisons):
             yield "Cost is unknown where cases lack expected calls, their arguments or an answer."
         if self.varied == "instructions":
-            yield "The rule of thumb is to split above 2,000 tokens a domain."
+            yield f"The rule of thumb is to split above {RULE_OF_THUMB_TOKENS:,} tokens a domain."
         yield f'"never" means not up to {self.sizes[-1]:,} {self.unit}.'
         yield (
             "These are modelled floors. A long prompt may also cost accuracy, which only a live "

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from archlab.errors import unknown
 from archlab.metrics import TurnScore
-from archlab.records import Call, ToolCall, Trace
+from archlab.records import Call, ToolCall, ToolRun, Trace
 
-from .formats import number, seconds
+from .formats import number, outcome_words, seconds
 from .run import Run
 
 LONGEST_LINE = 400
@@ -33,29 +33,17 @@ class Step:
 
 
 def steps(run: Run, turn: TurnScore) -> list[Step]:
-    calls = [
-        Step(
-            c.agent,
-            c.fault or ("team" if c.team else turn.buckets[c.seq]),
-            c.start_s,
-            c.seconds,
-            _said(run, c),
-            c.usage.input_tokens,
-            c.usage.output_tokens,
-        )
-        for c in turn.calls
-    ]
-    tools = [
-        Step(
-            run.assistant.tool_label(r.tool),
-            "tool",
-            r.start_s,
-            r.seconds,
-            run.result_text(r.result),
-        )
-        for r in turn.tool_runs
-    ]
-    return sorted([*tools, *calls], key=lambda step: step.start_s)
+    def of_call(call: Call) -> Step:
+        kind = call.fault or ("team" if call.team else turn.buckets[call.seq])
+        tokens = call.usage.input_tokens, call.usage.output_tokens
+        return Step(call.agent, kind, call.start_s, call.seconds, _said(run, call), *tokens)
+
+    def of_tool(ran: ToolRun) -> Step:
+        label, result = run.assistant.tool_label(ran.tool), run.result_text(ran.result)
+        return Step(label, "tool", ran.start_s, ran.seconds, result)
+
+    every = [*map(of_tool, turn.tool_runs), *map(of_call, turn.calls)]
+    return sorted(every, key=lambda step: step.start_s)
 
 
 def problems(run: Run, case: str, turn: TurnScore, with_text: bool = True) -> Iterator[str]:
@@ -78,17 +66,15 @@ def case_lines(run: Run, case_id: str, arms: list[str], whole: bool) -> Iterator
         yield "bold", _heading(run, trace)
         for turn in run.scorer.turns(trace):
             for style, line in _turn_lines(run, trace, turn):
-                yield (
-                    style,
-                    line if whole or len(line) <= LONGEST_LINE else f"{line[:LONGEST_LINE]}...",
-                )
+                too_long = not whole and len(line) > LONGEST_LINE
+                yield style, f"{line[:LONGEST_LINE]}..." if too_long else line
 
 
 def _heading(run: Run, trace: Trace) -> str:
     score = run.scorer.attempt(trace)
-    words = ("can serve", "cannot serve") if run.plan.modelled else ("passed", "did not pass")
+    words = outcome_words(run.plan.modelled)
     outcome = "unscored" if score.passed is None else words[not score.passed]
-    repeat = f", repeat {score.repeat + 1}" * (run.plan.repeats > 1)
+    repeat = f", repeat {score.repeat + 1}" if run.plan.repeats > 1 else ""
     status = f"{score.status} ({score.reason})" if score.reason else score.status
     return (
         f"{score.arm}{repeat}: {status}, {score.invalid or outcome}, {number(score.calls)} calls, "
@@ -101,14 +87,11 @@ def _turn_lines(run: Run, trace: Trace, turn: TurnScore) -> Iterator[tuple[str, 
     yield "cyan", f"user: {case.turns[turn.index].question}"
     for step in steps(run, turn):
         when = f"{step.start_s:.2f}s +{seconds(step.seconds)}"
-        yield (
-            "dim" * (step.kind == "tool"),
-            f"{when}  {step.who} ({step.kind}): {' '.join(step.text.split())}",
-        )
+        style = "dim" if step.kind == "tool" else ""
+        yield style, f"{when}  {step.who} ({step.kind}): {' '.join(step.text.split())}"
     for team in trace.end.teams[turn.index : turn.index + 1] if trace.end else ():
-        yield from (
-            ("", f"subagent {path}: {team.work[path]} items of work") for path in team.subagents
-        )
+        for path in team.subagents:
+            yield "", f"subagent {path}: {team.work[path]} items of work"
     yield from (("red", f"! {problem}") for problem in problems(run, case.id, turn))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -106,11 +107,8 @@ def _measured(run: Run, choice: Choice | None) -> Iterator[str]:
         yield "No case is scored, so this run cannot say what to use. Add facts, or use --judge."
         yield from (f"{arm}: {_price(c, base)}." for arm, c in run.comparisons.items())
         return
-    rival = (
-        choice.arm
-        if choice
-        else max(scored, key=lambda arm: scored[arm].figures["pass_rate"].difference)
-    )
+    best_other = max(scored, key=lambda arm: scored[arm].figures["pass_rate"].difference)
+    rival = choice.arm if choice else best_other
     compared, passes = scored[rival], scored[rival].figures["pass_rate"]
     rates = f"{percent(passes.arm)} against {percent(passes.baseline)}"
     use = choice.arm if choice else base
@@ -158,7 +156,7 @@ def _doubt(arm: str, compared: Comparison, other_arms: int) -> Iterator[str]:
         )
     else:
         low, high = passes.interval
-        loss = f", or lose up to {-low * 100:.0f}" * (low < 0)
+        loss = f", or lose up to {-low * 100:.0f}" if low < 0 else ""
         yield (
             f"Finding no difference does not make them equal: {arm} may still gain up to "
             f"{max(high, 0) * 100:.0f} points of pass rate{loss}."
@@ -176,7 +174,10 @@ def _doubt(arm: str, compared: Comparison, other_arms: int) -> Iterator[str]:
 
 def _caching(run: Run) -> Iterator[str]:
     """Say so if the cheapest arm depends on the prompt cache."""
-    other = "cached_cost" if run.plan.modelled else "uncached_cost"
+    if run.plan.modelled:
+        other, first, second = "cached_cost", "cold", "with a warm cache"
+    else:
+        other, first, second = "uncached_cost", "as billed", "without the cache"
     ranked = {
         a: c.figures
         for a, c in run.comparisons.items()
@@ -184,17 +185,10 @@ def _caching(run: Run) -> Iterator[str]:
     }
 
     def cheapest(figure: str) -> str:
-        ratios = {run.baseline: 1.0} | {
-            arm: gaps[figure].ratio or 1.0 for arm, gaps in ranked.items()
-        }
-        return min(ratios, key=ratios.__getitem__)
+        ratios = {arm: gaps[figure].ratio or 1.0 for arm, gaps in ranked.items()}
+        return min([run.baseline, *ratios], key=lambda arm: ratios.get(arm, 1.0))
 
     if cheapest("cost") != cheapest(other):
-        first, second = (
-            ("cold", "with a warm cache")
-            if run.plan.modelled
-            else ("as billed", "without the cache")
-        )
         yield (
             f"Prompt caching changes the ranking: {cheapest('cost')} is cheapest {first}, and "
             f"{cheapest(other)} {second}."
@@ -230,4 +224,4 @@ def _price(compared: Comparison, baseline: str) -> str:
 
 def _rounded_up(cases: int) -> int:
     step = 10 ** max(len(str(cases)) - 2, 1)
-    return int(-(-cases // step) * step)
+    return int(math.ceil(cases / step) * step)

@@ -9,7 +9,7 @@ import orjson
 from pydantic import Field, TypeAdapter, ValidationError
 
 from archlab.errors import InputError
-from archlab.records import AttemptId, Content, Grade, Record, Trace
+from archlab.records import AttemptId, Content, Grade, Record, Trace, with_standing
 
 from .manifest import FORMAT, Labels, Manifest, Start
 
@@ -29,8 +29,8 @@ class RunFolder:
         self.path = path
         if not (path / MANIFEST).is_file():
             raise InputError(
-                f"{path} is not a run: it has no {MANIFEST}. Give the folder that `archlab "
-                "compare` printed."
+                f"{path} is not a run: it has no {MANIFEST}. Give the folder that "
+                "`archlab compare` printed."
             )
 
     @cached_property
@@ -54,9 +54,8 @@ class RunFolder:
         """Each try as it ended, then those that never did. Only open tries are held in memory."""
         unfinished: dict[AttemptId, Trace] = {}
         for record in self._lines(file, ANY_RECORD):
-            trace = unfinished.get(record.attempt) or unfinished.setdefault(
-                record.attempt, Trace(record.attempt)
-            )
+            if (trace := unfinished.get(record.attempt)) is None:
+                trace = unfinished[record.attempt] = Trace(record.attempt)
             trace.add(record)
             if trace.end:
                 yield unfinished.pop(trace.id)
@@ -64,14 +63,7 @@ class RunFolder:
 
     def attempts(self) -> Iterator[Trace]:
         """The last finished try of each attempt."""
-        retriable: dict[tuple[str, str, int], Trace] = {}
-        for trace in self.traces():
-            if trace.end and trace.end.status == "provider_error":
-                retriable[trace.id.key] = trace
-            elif trace.end:
-                retriable.pop(trace.id.key, None)
-                yield trace
-        yield from retriable.values()
+        return (trace for trace, stands in with_standing(self.traces()) if stands)
 
     def judge_traces(self) -> Iterator[Trace]:
         return self.traces(JUDGE_RECORDS)

@@ -55,7 +55,7 @@ class Manifest(Strict):
             for name in sorted(old.keys() | new.keys())
             if old.get(name) != new.get(name)
         ]
-        return changed or ["the order of attempts"] * (self.schedule != now.schedule)
+        return changed or ([] if self.schedule == now.schedule else ["the order of attempts"])
 
 
 @dataclass(frozen=True)

@@ -117,9 +117,8 @@ class RunWriter:
             raise self._broken
         line = orjson.dumps(item, default=list, option=orjson.OPT_APPEND_NEWLINE)
         try:
-            file = self._files.get(name) or self._files.setdefault(
-                name, _open_whole(self.path / name)
-            )
+            if (file := self._files.get(name)) is None:
+                file = self._files[name] = _open_whole(self.path / name)
             while line:
                 line = line[file.write(line) :]
         except OSError as error:

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 import orjson
 from aiohttp import web
 
-from archlab.records import AttemptId, Json, Reply, ToolCall, Usage
+from archlab.records import ROOT, AttemptId, Json, Reply, ToolCall, Usage
 
 from ..wire import RESPONSES
 from .server import IdealServer
@@ -56,9 +56,8 @@ class Session:
     async def run(self) -> None:
         while True:
             event = await self.receive()
-            await (
-                self.respond(event) if event["type"] == "response.create" else self.too_late(event)
-            )
+            handle = self.respond if event["type"] == "response.create" else self.too_late
+            await handle(event)
 
     async def receive(self) -> Json:
         message = await self.socket.receive()
@@ -83,7 +82,7 @@ class Session:
                 break
             await self._work_as_a_team(reply)
         else:
-            await self._say("/root" if delegating else None, reply.text)
+            await self._say(ROOT if delegating else None, reply.text)
             self.history.append({"role": "assistant", "content": reply.text})
         await self.emit("response.completed", response=self._response(body))
 
@@ -105,9 +104,8 @@ class Session:
         self, kind: str, agent: str | None, assumed: bool = False, **fields: object
     ) -> None:
         by = {"agent": {"agent_name": agent}} if agent else {}
-        self.output.append(
-            item := {"type": kind, "id": f"item_{next(self.numbers)}", **by, **fields}
-        )
+        item = {"type": kind, "id": f"item_{next(self.numbers)}", **by, **fields}
+        self.output.append(item)
         await self.emit(
             "response.output_item.done",
             item=item,
@@ -127,7 +125,7 @@ class Session:
     async def _work_as_a_team(self, reply: Reply) -> None:
         calls = reply.tool_calls
         spawned = sum(item["type"] == "multi_agent_call" for item in self.output)
-        helpers = [f"/root/part_{spawned + n}" for n in range(1, len(calls) + 1)]
+        helpers = [f"{ROOT}/part_{spawned + n}" for n in range(1, len(calls) + 1)]
         helpers = helpers if 1 < len(calls) <= MOST_SUBAGENTS - spawned else []
         for path in helpers:
             await self._spawn(path)
@@ -135,13 +133,10 @@ class Session:
         for _ in range(2 if helpers else 0):
             self.usages += [Usage(reply.usage.input_tokens, 0)] * len(helpers)
             self._spend(Usage(0, reply.usage.output_tokens), reply.seconds)
-        await self._ask(calls, helpers or ["/root"] * len(calls))
+        await self._ask(calls, helpers or [ROOT] * len(calls))
         await self.collect(len(calls))
-        waits = (
-            self.server.assistant.tools[c.name].latency_s
-            for c in calls
-            if c.name in self.server.assistant.tools
-        )
+        tools = self.server.assistant.tools
+        waits = (tools[call.name].latency_s for call in calls if call.name in tools)
         self._spend(Usage(0, 0), max((wait or 0 for wait in waits), default=0))
         for path in helpers:
             await self._say(path, "My part is done.")
@@ -151,9 +146,9 @@ class Session:
         arguments = orjson.dumps(
             {"task_name": path.rpartition("/")[2], "message": "sealed"}
         ).decode()
-        await self.item("multi_agent_call", "/root", False, arguments=arguments, **spawn)
+        await self.item("multi_agent_call", ROOT, False, arguments=arguments, **spawn)
         named = _text(orjson.dumps({"task_name": path}).decode())
-        await self.item("multi_agent_call_output", "/root", False, output=named, **spawn)
+        await self.item("multi_agent_call_output", ROOT, False, output=named, **spawn)
 
     async def _ask(self, calls: list[ToolCall], agents: Sequence[str | None]) -> None:
         for call, agent in zip(calls, agents, strict=True):
@@ -180,16 +175,16 @@ class Session:
         self.clock_s = None if self.clock_s is None or seconds is None else self.clock_s + seconds
 
     def _response(self, body: Json) -> Json:
-        counts = [(usage.input_tokens, usage.output_tokens) for usage in self.usages]
-        known = counts and all(None not in pair for pair in counts)
-        usage = (
-            Usage(sum(i or 0 for i, _ in counts), sum(o or 0 for _, o in counts))
-            if known
-            else Usage()
-        )
-        return RESPONSES.write_reply(Reply(usage=usage), body["model"], self.response_id) | {
-            "output": self.output
-        }
+        reply = Reply(usage=_added(self.usages))
+        response = RESPONSES.write_reply(reply, body["model"], self.response_id)
+        return response | {"output": self.output}
+
+
+def _added(usages: Sequence[Usage]) -> Usage:
+    inputs, outputs = [u.input_tokens for u in usages], [u.output_tokens for u in usages]
+    if not usages or None in inputs + outputs:
+        return Usage()
+    return Usage(sum(filter(None, inputs)), sum(filter(None, outputs)))
 
 
 def _text(text: str) -> list[Json]:

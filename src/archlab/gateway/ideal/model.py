@@ -4,10 +4,16 @@ import asyncio
 from collections import Counter
 from functools import lru_cache
 
-import orjson
-
 from archlab.evalsets import EvalSet
-from archlab.records import Message, Reply, Request, Slips, Usage
+from archlab.records import (
+    Message,
+    Reply,
+    Request,
+    Slips,
+    Usage,
+    estimate_tokens,
+    estimate_tool_tokens,
+)
 
 from ..attempt import current
 from ..tools import NOT_RECORDED
@@ -16,7 +22,6 @@ from .script import Script
 from .situation import Situation
 from .slips import slip
 
-BYTES_PER_TOKEN = 4
 FRAME_TOKENS_PER_MESSAGE = 4
 SECONDS_TO_FIRST_TOKEN = 0.5
 OUTPUT_TOKENS_PER_SECOND = 80
@@ -60,19 +65,15 @@ class IdealModel:
         if turn.calls is None:
             return
         if request.tools_hash not in self._tool_tokens:
-            schemas = [tool._asdict() for tool in request.tools.values()]
-            self._tool_tokens[request.tools_hash] = _tokens(orjson.dumps(schemas).decode()) * bool(
-                schemas
-            )
-        fixed = _tokens(request.system) + self._tool_tokens[request.tools_hash]
+            self._tool_tokens[request.tools_hash] = estimate_tool_tokens(request.tools.values())
+        fixed = estimate_tokens(request.system) + self._tool_tokens[request.tools_hash]
         sizes = [FRAME_TOKENS_PER_MESSAGE + _size(message) for message in request.messages]
         inputs = fixed + sum(sizes)
         calls = tuple((call.name, call.arguments) for call in reply.tool_calls)
         outputs = _size(Message("assistant", reply.text, calls))
         input_known = all(message.text != NOT_RECORDED for message in request.messages)
-        output_known = not any(c.assumed for c in reply.tool_calls) and (
-            calls or turn.answer or turn.facts
-        )
+        assumed = any(call.assumed for call in reply.tool_calls)
+        output_known = not assumed and (calls or turn.answer or turn.facts)
         reply.usage = Usage(inputs if input_known else None, outputs if output_known else None)
         cached = fixed + sum(sizes[: _sent_before(request)])
         reply.cacheable_tokens = cached if cached >= SHORTEST_CACHED_PROMPT else 0
@@ -91,8 +92,4 @@ def _sent_before(request: Request) -> int:
 
 def _size(message: Message) -> int:
     calls = (f'{{"name": "{name}", "arguments": {arguments}}}' for name, arguments in message.calls)
-    return _tokens(message.text + "".join(calls))
-
-
-def _tokens(text: str) -> int:
-    return -(-len(text.encode()) // BYTES_PER_TOKEN)
+    return estimate_tokens(message.text + "".join(calls))

@@ -68,11 +68,8 @@ def filled(tool: ToolSpec, text: str) -> ToolCall:
     """A call whose required text arguments all say `text`."""
 
     def value(schema: Json) -> Any:
-        return (
-            schema["enum"][0]
-            if "enum" in schema
-            else PLACEHOLDERS.get(str(schema.get("type")), text)
-        )
+        kind = str(schema.get("type"))
+        return schema["enum"][0] if "enum" in schema else PLACEHOLDERS.get(kind, text)
 
     properties = tool.parameters.get("properties", {})
     required = tool.parameters.get("required", ())

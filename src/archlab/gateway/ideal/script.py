@@ -38,16 +38,13 @@ class Script:
     def needs(self) -> list[Need]:
         calls = sorted(self.turn.calls or (), key=lambda call: call.step)
         owners = self._owners(calls)
-        needs = [
-            Need(
-                number, self.assistant.domain(owners[call.tool]), call, self._lacks_arguments(call)
-            )
+        domain = self.assistant.domain
+        lookups = [
+            Need(number, domain(owners[call.tool]), call, self._lacks_arguments(call))
             for number, call in enumerate(calls, 1)
         ]
-        consulted = [name for name in self.turn.domains if name not in owners.values()]
-        return needs + [
-            Need(n, self.assistant.domain(d)) for n, d in enumerate(consulted, len(needs) + 1)
-        ]
+        consulted = [domain(name) for name in self.turn.domains if name not in owners.values()]
+        return lookups + [Need(*numbered) for numbered in enumerate(consulted, len(lookups) + 1)]
 
     @cached_property
     def domains(self) -> list[Domain]:

@@ -100,6 +100,5 @@ class Situation:
             return False
         facts = [fact for fact in self.script.turn.facts if fact.found_in(need.domain.instructions)]
         spoken = " ".join(message.text for message in self.this_turn[1:])
-        return need.domain.name in self.routed or (
-            bool(facts) and all(fact.found_in(spoken) for fact in facts)
-        )
+        stated = bool(facts) and all(fact.found_in(spoken) for fact in facts)
+        return stated or need.domain.name in self.routed

@@ -36,7 +36,8 @@ def report(now: Situation) -> str:
         words = (script.turn.answer or "").split()
         share = " ".join(words[: len(words) * len(now.own) // len(script.needs)])
     marked = now.own if script.marks_reports else []
-    evidence = [f"{n.mark} {now.results.get(n, '') * script.computes}".strip() for n in marked]
+    results = now.results if script.computes else {}
+    evidence = [f"{need.mark} {results.get(need, '')}".strip() for need in marked]
     return " ".join([share, *evidence]).strip() or "My part is done."
 
 
@@ -55,15 +56,11 @@ def brief(now: Situation) -> str:
     carried = now.reports if now.script.marks_reports else []
     recorded = [call.result_text for call in turn.calls or ()]
     if None not in recorded:
-        at_hand = [
-            turn.question,
-            *map(str, recorded),
-            *(d.instructions for d in now.script.domains),
-        ]
+        instructions = (domain.instructions for domain in now.script.domains)
+        at_hand = [turn.question, *map(str, recorded), *instructions]
         history = [message.text for message in now.earlier]
-        carried = carried + [
-            f.any_of[0] for f in turn.facts if _seen(f, history) and not _seen(f, at_hand)
-        ]
+        recalled = [f for f in turn.facts if _seen(f, history) and not _seen(f, at_hand)]
+        carried = carried + [fact.any_of[0] for fact in recalled]
     return "\n\n".join([turn.question, *carried])
 
 
@@ -81,6 +78,7 @@ def _share(now: Situation, known: Sequence[Fact]) -> str:
             # A clause with no fact belongs with the one before it.
             if held := [fact for fact in turn.facts if fact.found_in(clause)]:
                 keeping = all(fact in known for fact in held)
-            kept += [clause] * keeping
+            if keeping:
+                kept.append(clause)
         text = " ".join(kept)
     return " ".join([text, *(f.any_of[0] for f in known if not f.found_in(text))]).strip()

@@ -46,7 +46,8 @@ def read_usage(usage: Any, input_key: str, output_key: str) -> Usage:
     if inputs == 0 or cached + written > inputs:
         return Usage()
     # Some vendors count reasoning beside the output, not as a part of it.
-    return Usage(inputs, outputs + reasoning * (reasoning > outputs), cached, written, reasoning)
+    outputs += reasoning if reasoning > outputs else 0
+    return Usage(inputs, outputs, cached, written, reasoning)
 
 
 def write_usage(usage: Usage, input_key: str, output_key: str) -> Json | None:

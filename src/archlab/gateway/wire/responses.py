@@ -82,7 +82,7 @@ def write_reply(reply: Reply, model: str, reply_id: str) -> Json:
 
 def _output(reply: Reply, reply_id: str) -> Iterator[Json]:
     """The server's items in its order, with the repaired calls and the text in one piece."""
-    kinds = ["message"] * bool(reply.text) + ["function_call"] * len(reply.tool_calls)
+    kinds = (["message"] if reply.text else []) + ["function_call"] * len(reply.tool_calls)
     items = reply.items or [{"type": kind} for kind in kinds]
     calls, text = iter(reply.tool_calls), reply.text
     phase = next((i["phase"] for i in reversed(items) if i.get("phase")), None)

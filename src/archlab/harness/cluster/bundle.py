@@ -9,7 +9,7 @@ from pathlib import Path
 from archlab.architectures import BUILT_IN
 from archlab.errors import InputError
 from archlab.evalsets import EvalSet, UserCode, find_evalset, load_evalset, project_roots
-from archlab.records import Plan
+from archlab.records import Arm, Plan
 
 from ..experiment import Experiment, found_from, versions
 
@@ -42,12 +42,7 @@ class Bundle:
             raise InputError(
                 f"Over {MOST_BYTES // 10**6} MB would go to each worker. Name less under `data:`."
             )
-        arms = {
-            name: arm
-            if arm.architecture in BUILT_IN
-            else arm.model_copy(update={"architecture": _rooted(cwd / arm.architecture)})
-            for name, arm in experiment.plan.arms.items()
-        }
+        arms = {name: _rooted_arm(arm, cwd) for name, arm in experiment.plan.arms.items()}
         return cls(
             experiment.plan.model_copy(update={"arms": arms}),
             {_rooted(file): file.read_bytes() for file in files},
@@ -58,9 +53,7 @@ class Bundle:
         )
 
     def unpack(self, root: Path) -> EvalSet:
-        if other := [
-            name for name, version in versions().items() if version != self.versions[name]
-        ]:
+        if other := [name for name, own in versions().items() if own != self.versions[name]]:
             raise InputError(
                 f"A worker has another version of {', '.join(other)}. Install the same everywhere."
             )
@@ -73,6 +66,12 @@ class Bundle:
 
 def _rooted(path: Path) -> str:
     return Path(os.path.normpath(path)).relative_to(path.anchor).as_posix()
+
+
+def _rooted_arm(arm: Arm, cwd: Path) -> Arm:
+    if arm.architecture in BUILT_IN:
+        return arm
+    return arm.model_copy(update={"architecture": _rooted(cwd / arm.architecture)})
 
 
 def _build_files(experiment: Experiment) -> set[Path]:

@@ -60,9 +60,8 @@ class Link:
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._send())
                 while True:
-                    for message in await asyncio.wait_for(
-                        self.call(worker.collect), worker.LEASE_S
-                    ):
+                    mail = await asyncio.wait_for(self.call(worker.collect), worker.LEASE_S)
+                    for message in mail:
                         self._handle(message, tasks)
                     if self._gateway.stopped:
                         self._outbox.put_nowait(Stop())
@@ -97,9 +96,8 @@ class Link:
         assert self._gateway.budget
         outcome: Reservation | Exception
         try:
-            self._reservations.append(
-                outcome := await self._gateway.budget.reserve(*request.arguments)
-            )
+            outcome = await self._gateway.budget.reserve(*request.arguments)
+            self._reservations.append(outcome)
         except BudgetReached as reached:
             outcome = reached
         self._outbox.put_nowait(Granted(request.number, outcome))

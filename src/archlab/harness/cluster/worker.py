@@ -114,14 +114,14 @@ class Session:
             await self._gateway.abandon_calls()
 
     async def _run(self, bench: Bench, job: Job) -> None:
+        outcome: float | Exception
         try:
-            self.post(
-                Finished(job.attempt, await run_attempt(bench, job.attempt, job.case, self.post))
-            )
+            outcome = await run_attempt(bench, job.attempt, job.case, self.post)
         except (InputError, RunStopped) as error:
-            self.post(Finished(job.attempt, error))
+            outcome = error
         except Exception as error:
-            self.post(Finished(job.attempt, RunStopped(f"A worker failed with {describe(error)}.")))
+            outcome = RunStopped(f"A worker failed with {describe(error)}.")
+        self.post(Finished(job.attempt, outcome))
 
 
 class RemoteBudget(Budget):

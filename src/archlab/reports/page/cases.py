@@ -8,10 +8,10 @@ from archlab.evalsets import Case
 from archlab.metrics import AttemptScore, TurnScore, mean
 from archlab.records import Json
 
-from ..formats import counted, number, plain, usd
+from ..charts.colours import OTHER_STEP, STEPS, arm_colours
+from ..formats import counted, number, outcome_words, plain, usd
 from ..run import Run
 from ..trace import Step, problems, steps
-from .colours import OTHER_STEP, STEPS, arm_colours
 from .selection import Selection
 
 LONGEST_TEXT, LONGEST_PREVIEW = 2000, 240
@@ -24,8 +24,7 @@ class Cases:
     def __init__(self, run: Run, selection: Selection, with_text: bool) -> None:
         self.run, self.selection, self.with_text = run, selection, with_text
         self.pool: defaultdict[Hashable, int] = defaultdict(count().__next__)
-        modelled = run.plan.modelled
-        self.words = ("can serve", "cannot serve") if modelled else ("passed", "did not pass")
+        self.words = outcome_words(run.plan.modelled)
 
     def name(self, case: str) -> str:
         return plain(case) if self.with_text else self.run.numbered[case]
@@ -101,7 +100,7 @@ class Cases:
             calls += f" · {counted(spawned, 'subagent')}"
         cost = "cost ?" if score.cost_usd is None else usd(score.cost_usd)
         turns = len(self.run.cases[score.case].turns)
-        scope = f"All {turns} turns: " * (turns > 1)
+        scope = f"All {turns} turns: " if turns > 1 else ""
         return {
             "cell": self._cell([score]),
             "totals": f"{scope}{calls} · {number(score.tokens)} tokens · {cost}",
@@ -129,7 +128,7 @@ class Cases:
 
 
 def _cut(text: str, most: int = LONGEST_TEXT) -> str:
-    return plain(text[:most].replace("\r\n", "\n")) + "…" * (len(text) > most)
+    return plain(text[:most].replace("\r\n", "\n")) + ("…" if len(text) > most else "")
 
 
 def _rounded(value: float | None, digits: int | None) -> float | None:

@@ -12,32 +12,29 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from .. import charts, evidence
-from ..export import comparison_tables
+from ..charts.colours import arm_colours
+from ..contents import comparison_tables
 from ..formats import counted, plain
 from ..notes import headline, notes, provenance
 from ..run import Run
 from ..table import Table
 from .cases import LONGEST_TEXT, Cases
-from .colours import arm_colours
 from .selection import MOST_CALLS, MOST_CASES, Selection, select
 
 
 def render(run: Run, mix: Mapping[str, float] | None, with_text: bool) -> str:
     selection = select(run)
-    page = (
-        _environment()
-        .get_template("report.html.jinja")
-        .render(
-            run=run,
-            tables={table.title: table for table in comparison_tables(run, mix, with_text)},
-            agents=evidence.agents(run),
-            headline=headline(run),
-            provenance=provenance(run),
-            notes=notes(run, with_text),
-            colours=arm_colours(run.arms),
-            cases=Cases(run, selection, with_text),
-            omissions=list(_omissions(run, selection, with_text)),
-        )
+    template = _environment().get_template("report.html.jinja")
+    page = template.render(
+        run=run,
+        tables=comparison_tables(run, mix, with_text),
+        agents=evidence.agents(run),
+        headline=headline(run),
+        provenance=provenance(run),
+        notes=notes(run, with_text),
+        colours=arm_colours(run.arms),
+        cases=Cases(run, selection, with_text),
+        omissions=list(_omissions(run, selection, with_text)),
     )
     return plain(page)
 

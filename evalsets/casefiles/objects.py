@@ -25,7 +25,7 @@ FLOAT_LOSES_TEXT = re.compile(
 GAP = re.compile(r"(?:\s+|(?://|#).*|,(?=\s*\n))*+")
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
+def without_repeats(pairs: list[tuple[str, Any]]) -> Json:
     record = dict(pairs)
     if len(record) < len(pairs):
         [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
@@ -35,7 +35,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
 
 # NaN is how pandas writes an empty cell.
 DECODER = json.JSONDecoder(
-    object_pairs_hook=_without_repeats,
+    object_pairs_hook=without_repeats,
     parse_float=TypedNumber,
     parse_constant=lambda name: None if name == "NaN" else name,
 )

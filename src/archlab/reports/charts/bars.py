@@ -44,7 +44,7 @@ def bars(
 ) -> Panel:
     """Panels that are `like` the same rows get the same margins, and so the same scale."""
     bottom = TOP + ROW * len(rows)
-    panel = Panel(title, bottom + FOOT + ROW * bool(key))
+    panel = Panel(title, bottom + FOOT + (ROW if key else 0))
     panel.heading(title)
     left, right = _margins(like or rows)
     x = partial(axis.place, start=left, end=right)

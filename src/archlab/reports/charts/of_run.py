@@ -1,4 +1,4 @@
-"""The charts of the report and the notebooks. Each one shows itself in Jupyter."""
+"""The charts of one run."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -8,18 +8,14 @@ from itertools import chain
 from archlab.errors import InputError, unknown
 from archlab.metrics import DEFAULT_LINE, ArmSummary, summarize
 
-from .formats import counted, listed, number, percent, usd
-from .page import rows
-from .page.bars import Row, axis_over, bars
-from .page.colours import BUCKETS, arm_colours
-from .page.drawing import Axis, Panel, shortened, width_of
-from .page.drawing import Chart as Chart
-from .page.plane import Plane, Point, Series
-from .run import Run
-from .sweep import COSTS, Sweep
-from .trace import steps
-
-RULE_OF_THUMB = 2000
+from ..formats import counted, listed, number, percent, usd
+from ..run import Run
+from ..trace import steps
+from . import rows
+from .bars import Row, axis_over, bars
+from .colours import BUCKETS, arm_colours
+from .drawing import Axis, Chart, Panel
+from .plane import Plane, Point, Series
 
 
 @dataclass(frozen=True)
@@ -109,7 +105,7 @@ def differences(run: Run) -> Chart:
         times = [rows.multiple(arm, colour, gaps.get(name)) for arm, colour, gaps in figures]
         heading = f"Times the {name} of {run.baseline}"
         panels.append(bars(heading, times, axis_over(times, "{}x", 1), rule=1))
-    intervals = " Lines are 95% intervals." * (not run.plan.modelled)
+    intervals = "" if run.plan.modelled else " Lines are 95% intervals."
     return _chart(run, title, panels, f"The dashed line is {run.baseline}.{intervals}")
 
 
@@ -131,35 +127,11 @@ def timeline(
     return _chart(run, f"Timelines of {case}", _on_one_scale(spans, "{}s"), caption)
 
 
-def sweep(swept: Sweep) -> Chart:
-    """Each arm's cost over the baseline's as the size grows, cold and cached."""
-    panels = [_sweep_panel(swept, figure) for figure in COSTS]
-    thumb = " The upright one is the rule of thumb." * (swept.varied == "instructions")
-    caption = f"Modelled. An arm pays where it is below the level dashed line.{thumb}"
-    return Chart(f"Cost by {swept.unit}", panels, caption)
-
-
 def _axes(points: Sequence[Point], unit: str, modelled: bool) -> tuple[Axis, Axis]:
     """Floors lie close together, and have no noise that a closer look would magnify."""
     costs, rates = zip(*points, strict=True)
-    x = Axis.over([max(costs) * 1.05], unit, origin=min(costs) * 0.9 * modelled)
-    return x, Axis.over([100], "{}%", origin=max(min(rates) - 15, 0) * modelled)
-
-
-def _sweep_panel(swept: Sweep, figure: str) -> Panel:
-    known = [row for row in swept.rows() if row["figure"] == figure and row["ratio"] is not None]
-    series = [
-        Series(arm, colour, line)
-        for arm, colour in arm_colours([swept.baseline, *swept.comparisons]).items()
-        if (line := sorted((row["size"], row["ratio"]) for row in known if row["arm"] == arm))
-    ]
-    x, y = Axis.over(swept.sizes), Axis.over([1, *(row["ratio"] for row in known)], "{}x")
-    margin = 20 + max(width_of(shortened(arm)) for arm in swept.comparisons)
-    plane = Plane(f"Cost over {swept.baseline}, {COSTS[figure]}", x, y, swept.unit, margin)
-    plane.rule((0, 1), (x.ticks[-1], 1))
-    if swept.varied == "instructions" and x.ticks[-1] >= RULE_OF_THUMB:
-        plane.rule((RULE_OF_THUMB, 0), (RULE_OF_THUMB, y.ticks[-1]))
-    return plane.lines(series)
+    left, bottom = (min(costs) * 0.9, max(min(rates) - 15, 0)) if modelled else (0, 0)
+    return Axis.over([max(costs) * 1.05], unit, left), Axis.over([100], "{}%", bottom)
 
 
 def _spending_panels(run: Run, groups: Mapping[str, Mapping[str, ArmSummary]]) -> list[Panel]:
@@ -193,4 +165,4 @@ def _quality(run: Run) -> str:
 
 def _chart(run: Run, title: str, panels: list[Panel], caption: str) -> Chart:
     """A chart travels without its report, so it says for itself if it is modelled."""
-    return Chart(title, panels, "Modelled. " * run.plan.modelled + caption)
+    return Chart(title, panels, f"Modelled. {caption}" if run.plan.modelled else caption)

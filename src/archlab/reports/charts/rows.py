@@ -13,7 +13,7 @@ from .drawing import INK
 
 
 def bar(arm: str, colour: str, value: float | None, note: str) -> Row:
-    return Row(arm, [] if value is None else [Mark(colour, 0, value)] * bool(value), note)
+    return Row(arm, [Mark(colour, 0, value)] if value else [], note)
 
 
 def box(arm: str, colour: str, scores: Sequence[AttemptScore]) -> Row:

@@ -36,7 +36,8 @@ class Panel:
     def write(self, words: str, x: float, y: float, most: int = 200, **style: float | str) -> None:
         """Centred on `y`. Words that had to be shortened are whole in a tooltip."""
         short = shortened(words, most)
-        self.add("text", words * (short != words), x=x, y=y + 4, **style).text = plain(short)
+        tip = "" if short == words else words
+        self.add("text", tip, x=x, y=y + 4, **style).text = plain(short)
 
     def heading(self, words: str) -> None:
         self.write(words, 0, 10, most=58, font_size=13, font_weight=600)
