@@ -32,3 +32,4 @@ from .usercode.imports import UserCode as UserCode
 from .usercode.imports import import_object as import_object
 from .usercode.sources import project_roots as project_roots
 from .validation import validate as validate
+from .validation import validate_options as validate_options

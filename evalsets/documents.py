@@ -1,5 +1,6 @@
 """Reading a user's text and YAML files."""
 
+import re
 from io import TextIOWrapper
 from json import detect_encoding
 from pathlib import Path
@@ -12,6 +13,10 @@ from archlab.errors import InputError
 from .yaml_loader import parse_yaml
 
 MOST_YAML_BYTES = 20_000_000
+USUAL_FIX = "Check the indentation, and quote text that holds ': ' or starts with a sign."
+OPENING_FENCE = re.compile(r"\s*```\w*")
+# Where YAML needs a real space: in the indentation, and after a key or a dash.
+NO_BREAK_SPACE = re.compile(r"^ *(?:- *)?(?:[\w-]+:)?\xa0", re.MULTILINE)
 
 
 def read_text(path: Path) -> str:
@@ -27,6 +32,14 @@ def read_text(path: Path) -> str:
         ) from None
 
 
+def read_data(path: Path) -> str:
+    """Without the code fence that comes along from a chat or a README. Lines keep their numbers."""
+    text = read_text(path)
+    if OPENING_FENCE.match(text):
+        return re.sub(r"```\w*", "", text, count=1).rstrip().removesuffix("```")
+    return text
+
+
 def read_yaml(path: Path, most_bytes: int = MOST_YAML_BYTES) -> Any:
     """The file's data. Keys are always text, and so are dates, times, `no` and `007`."""
     if path.is_file() and path.stat().st_size > most_bytes:
@@ -34,7 +47,7 @@ def read_yaml(path: Path, most_bytes: int = MOST_YAML_BYTES) -> Any:
             f"{path} is over the limit of {most_bytes:,} bytes for a YAML file. "
             "Move long instructions to an instructions_file, and cases to a JSONL file."
         )
-    text = read_text(path)
+    text = read_data(path)
     try:
         return parse_yaml(text)
     except yaml.MarkedYAMLError as error:
@@ -47,10 +60,10 @@ def read_yaml(path: Path, most_bytes: int = MOST_YAML_BYTES) -> Any:
 def _explain(error: yaml.MarkedYAMLError, path: Path, text: str) -> str:
     number = error.problem_mark.line if error.problem_mark else 0
     line = "".join(text.split("\n")[number : number + 1])
-    problem = ", ".join(filter(None, [error.context, error.problem]))
-    fix = (
-        error.note or "Check the indentation, and quote text that holds ': ' or starts with a sign."
-    )
-    if not error.note and "\t" in line.removesuffix(line.lstrip()):
+    problem, fix = ", ".join(filter(None, [error.context, error.problem])), error.note
+    if not fix and (found := NO_BREAK_SPACE.search(text)):
+        number = text.count("\n", 0, found.start())
+        problem, fix = "a no-break space, as copied from a web page", "Type a plain space there."
+    elif not fix and "\t" in line.removesuffix(line.lstrip()):
         problem, fix = "a tab in the indentation", "Indent with spaces."
-    return f"{path}, line {number + 1}: not valid YAML: {problem}. {fix}"
+    return f"{path}, line {number + 1}: not valid YAML: {problem}. {fix or USUAL_FIX}"

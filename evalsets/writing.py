@@ -6,13 +6,13 @@ from pathlib import Path
 from archlab.errors import InputError
 
 
-def write_new(folder: Path, texts: Mapping[str, str]) -> list[Path]:
+def write_new(
+    folder: Path, texts: Mapping[str, str], fix: str = "Name a new folder."
+) -> list[Path]:
     """Write each text under its name, or nothing if any of the names is taken."""
     paths = {name: folder / name for name in texts}
     if taken := [name for name, path in paths.items() if path.exists() or path.is_symlink()]:
-        raise InputError(
-            f"{folder} already has {', '.join(taken)}, so nothing was written. Choose a new name."
-        )
+        raise InputError(f"{folder} already has {', '.join(taken)}, so nothing was written. {fix}")
     try:
         for name, path in paths.items():
             path.parent.mkdir(parents=True, exist_ok=True)

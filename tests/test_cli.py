@@ -1,6 +1,7 @@
 import asyncio
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -31,8 +32,9 @@ from kit import ARCHITECTURES, DOMAINS, WHERE, numbered, says, write_evalset
         (["--model", "replay:nowhere"], "nowhere is not a run"),
         (["--arch", "missing.py:build"], "missing.py"),
         (["--config", "missing.yaml"], "missing.yaml"),
-        (["--temperature", "3"], "temperature"),
-        (["--budget", "-1"], "budget"),
+        (["--temperature", "3"], "--temperature: got 3.0. Write a number of at most 2."),
+        (["--judge-base-url", "http://127.0.0.1:9"], "Add --judge"),
+        (["--budget", "-1"], "--budget: got -1.0. Write a number of at least 0."),
         (["--budget", "nan"], "budget"),
     ],
 )
@@ -161,3 +163,12 @@ def test_the_footnote_explains_only_the_marks_that_the_table_has(shop, cli):
         for arms in ("single", "single,skills")
     )
     assert ["* cheapest" in lone, "* cheapest" in pair, "? unknown" in pair] == [False, True, False]
+
+
+def test_a_run_without_a_scorer_cannot_be_graded_again(support_run, cli):
+    refused = cli("report", support_run.path, "--regrade")
+    assert (refused.code, "ran without a scorer" in refused.err) == (2, True)
+
+
+def test_the_version(cli):
+    assert cli("--version").out == f"archlab {version('archlab')}\n"

@@ -1,13 +1,12 @@
 """A case file of any format as rows."""
 
-import re
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
 from archlab.errors import InputError, unknown
 
-from ..documents import read_text
+from ..documents import read_data
 from .columns import Columns
 from .objects import json_rows, yaml_rows
 from .source import MOST_CASES, Row, check_count, check_size
@@ -23,7 +22,6 @@ TEXT_READERS = {
 }
 YAML = (".yaml", ".yml")
 WORKBOOKS = (".xlsx", ".xlsm")
-OPENING_FENCE = re.compile(r"\s*```\w*")
 
 
 def read_rows(path: Path, columns: Columns) -> list[Row]:
@@ -39,7 +37,7 @@ def read_rows(path: Path, columns: Columns) -> list[Row]:
 def _rows(path: Path, columns: Columns) -> Iterable[Row]:
     suffix = path.suffix.lower()
     if suffix in TEXT_READERS:
-        return TEXT_READERS[suffix](_unfenced(read_text(path)), columns)
+        return TEXT_READERS[suffix](read_data(path), columns)
     if suffix in YAML:
         return yaml_rows(path, columns)
     if suffix in WORKBOOKS:
@@ -47,10 +45,3 @@ def _rows(path: Path, columns: Columns) -> Iterable[Row]:
 
         return workbook_rows(path, columns)
     raise unknown("kind of case file", suffix, [*TEXT_READERS, *YAML, *WORKBOOKS])
-
-
-def _unfenced(text: str) -> str:
-    """Without the code fence that comes along from a chat or a README. Lines keep their numbers."""
-    if OPENING_FENCE.match(text):
-        return re.sub(r"```\w*", "", text, count=1).rstrip().removesuffix("```")
-    return text

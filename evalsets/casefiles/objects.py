@@ -12,7 +12,7 @@ import yaml
 from archlab.errors import InputError
 from archlab.records import Json
 
-from ..documents import read_text, read_yaml
+from ..documents import read_data, read_yaml
 from ..yaml_loader import TAG, StrictLoader
 from .columns import Columns, fold
 from .source import Row, RowError, TypedNumber, check_count
@@ -68,7 +68,7 @@ def json_rows(text: str, columns: Columns) -> Iterator[Row]:
 def yaml_rows(path: Path, columns: Columns) -> Iterator[Row]:
     document = read_yaml(path)
     # Only a file that read_yaml has found sound and bounded gets this far.
-    if FLOAT_LOSES_TEXT.search(text := read_text(path)):
+    if FLOAT_LOSES_TEXT.search(text := read_data(path)):
         document = yaml.load(text, _AsTyped)
     return iter(()) if document is None else _rows(document, "case 1", columns)
 

@@ -17,7 +17,7 @@ from .assertions import own_facts
 def write_cases(path: Path, cases: Iterable[Case], assistant: Assistant) -> None:
     if path.suffix.lower() != ".jsonl":
         raise InputError(f"Cases are written as JSON Lines. Give {path} the ending .jsonl.")
-    write_new(path.parent, {path.name: as_json_lines(cases, assistant)})
+    write_new(path.parent, {path.name: as_json_lines(cases, assistant)}, "Name a new file.")
 
 
 def as_json_lines(cases: Iterable[Case], assistant: Assistant) -> str:

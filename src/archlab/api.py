@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from archlab.errors import RunStopped
-from archlab.evalsets import validate
+from archlab.evalsets import validate_options
 from archlab.harness import (
     Choices,
     Varied,
@@ -147,9 +147,7 @@ def gate(
 ) -> GateResult:
     """Hold each arm to the coordination line, and to any other limit that is given."""
     given = {"min_pass_rate": min_pass_rate, "max_capped": max_capped, "max_cost": max_cost}
-    lines = validate(
-        Lines, {"max_coordination": max_coordination, "ratio": ratio, **given}, "The options"
-    )
+    lines = validate_options(Lines, {"max_coordination": max_coordination, "ratio": ratio, **given})
     run = _loaded(run)
     return hold(
         run, run.arms_named(split_names(arch)), lines, _loaded(against) if against else None

@@ -116,3 +116,8 @@ def test_other_tools_files(name, count, label):
     cases = read_cases(PUBLIC / name, assistant(All=tuple(map(tool, tools))))
     assert len(cases) == count
     assert all(getattr(case.turns[0], label) and not case.context for case in cases)
+
+
+def test_yaml_pasted_with_its_code_fence():
+    text = "- question: Q\n  answer: 1.50\n"
+    assert read(f"```yaml\n{text}```\n", "cases.yaml") == read(text, "cases.yaml")

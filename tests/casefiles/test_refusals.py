@@ -32,6 +32,7 @@ from casefiles.samples import read, workbook
         ("jsonl", json.dumps({"turns": ["Q"] * 501}), "over 500 turns"),
         ("json", "[" * 5000, "not valid"),
         ("yaml", "- question: a\n- question: b\n  facts:\n  - Total: 5", "case 2: .* quotes"),
+        ("yaml", "- id: a\n  question:\xa0b\n  answer: c", "line 2: .* no-break space"),
         ("xlsx", "question\nQ", "Save it from Excel"),
         ("xls", "", "Unknown kind of case file"),
     ],

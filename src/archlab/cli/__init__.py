@@ -3,6 +3,7 @@
 import gc
 import signal
 import sys
+from typing import Annotated
 
 import typer
 
@@ -24,6 +25,23 @@ for command in (
 ):
     app.command()(command)
 app.command("import")(authoring.import_)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"archlab {version('archlab')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

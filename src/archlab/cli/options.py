@@ -11,6 +11,10 @@ BaseUrl = Annotated[str | None, Option(metavar="URL", help="The model server's a
 Budget = Annotated[
     float | None, Option(metavar="USD", help="The most that the whole run may spend. [default: 5]")
 ]
+BudgetAsBefore = Annotated[
+    float | None,
+    Option(metavar="USD", help="A new cap on all that the run spends. [default: its own]"),
+]
 Concurrency = Annotated[
     int | None,
     Option(metavar="N", min=1, help="The most attempts in flight. [default: 8; 1 for ollama:]"),
@@ -37,10 +41,6 @@ Config = Annotated[
 ]
 Limit = Annotated[
     int | None, Option(metavar="N", min=1, help="Run this many cases, drawn across tags.")
-]
-Baseline = Annotated[
-    str | None,
-    Option(metavar="ARM", help="The arm to compare with. [default: single, else the first]"),
 ]
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="A new folder for the run. [default: in runs/]")

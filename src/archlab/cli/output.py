@@ -110,7 +110,7 @@ def write_file(path: Path, content: bytes) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another path.") from None
 
 
 def _how_to_go_on(stop: RunStopped) -> str:

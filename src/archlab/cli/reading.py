@@ -21,7 +21,7 @@ def gate(
         float | None, Option(metavar="SHARE", help="The lowest pass rate.")
     ] = None,
     max_capped: Annotated[
-        float | None, Option(metavar="SHARE", help="The most capped attempts.")
+        float | None, Option(metavar="SHARE", help="The highest share of capped attempts.")
     ] = None,
     max_cost: Annotated[
         float | None, Option(metavar="USD", help="The highest cost per case.")
@@ -31,7 +31,10 @@ def gate(
     ] = None,
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None,
 ) -> None:
-    """Exit 1 if an arm is over the line, and 2 if the run cannot tell."""
+    """Hold a run's arms to the coordination line, for CI.
+
+    Exits 1 if an arm fails a check, and 2 if the run cannot tell. A SHARE is from 0 to 1.
+    """
     from archlab import api
     from archlab.reports.formats import plain
     from archlab.reports.gate import as_junit, as_markdown
@@ -63,7 +66,9 @@ def report(
     cases: Annotated[
         Path | None, Option(metavar="FILE", help="Score against these corrected labels.")
     ] = None,
-    baseline: options.Baseline = None,
+    baseline: Annotated[
+        str | None, Option(metavar="ARM", help="The arm to compare with. [default: the run's own]")
+    ] = None,
     mix: Annotated[
         str | None,
         Option(metavar="TAG=N,TAG=N", help="Also show the figures for your own mix of requests."),
@@ -73,7 +78,7 @@ def report(
         str | None,
         Option("--judge-base-url", "--base-url", metavar="URL", help="The judge's address."),
     ] = None,
-    budget: options.Budget = None,
+    budget: options.BudgetAsBefore = None,
     regrade: Annotated[bool, Option("--regrade", help="Run the eval set's scorer again.")] = False,
     html: Annotated[
         Path | None,
@@ -138,8 +143,8 @@ def show(
 
 
 def diff(
-    before: Annotated[Path, Argument(metavar="RUN", help="The earlier run.")],
-    after: Annotated[Path, Argument(metavar="RUN", help="The later run.")],
+    before: Annotated[Path, Argument(metavar="BEFORE", help="The earlier run.")],
+    after: Annotated[Path, Argument(metavar="AFTER", help="The later run.")],
     as_json: options.AsJson = False,
 ) -> None:
     """Compare two runs, and list the cases that changed."""

@@ -33,7 +33,10 @@ def compare(
     ] = None,
     limit: options.Limit = None,
     seed: options.Seed = None,
-    baseline: options.Baseline = None,
+    baseline: Annotated[
+        str | None,
+        Option(metavar="ARM", help="The arm to compare with. [default: single, else the first]"),
+    ] = None,
     concurrency: options.Concurrency = None,
     scheduler: options.Scheduler = None,
     workers: options.Workers = None,
@@ -79,9 +82,12 @@ def compare(
 
 def resume(
     run: options.RunPath,
-    budget: options.Budget = None,
+    budget: options.BudgetAsBefore = None,
     base_url: options.BaseUrl = None,
-    concurrency: options.Concurrency = None,
+    concurrency: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help="The most attempts in flight. [default: as before]"),
+    ] = None,
     scheduler: options.Scheduler = None,
     workers: options.Workers = None,
     as_json: options.AsJson = False,
@@ -113,7 +119,10 @@ def sweep(
         Literal["instructions", "domains"],
         Option(help="Tokens in each domain's instructions, or the number of unrelated domains."),
     ] = "instructions",
-    sizes: Annotated[str | None, Option(metavar="N,N", help="The sizes to try.")] = None,
+    sizes: Annotated[
+        str | None,
+        Option(metavar="N,N", help="The sizes to try. [default: 500 to 8000, or 1 to 16]"),
+    ] = None,
     baseline: Annotated[str, Option(metavar="ARM", help="The arm to compare with.")] = "single",
     model: Annotated[
         str, Option(metavar="SPEC", help="ideal, or ideal:NAME for that model's prices.")

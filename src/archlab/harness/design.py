@@ -7,7 +7,7 @@ from typing import Any
 
 from archlab.architectures import arm_named
 from archlab.errors import InputError
-from archlab.evalsets import draw, find_evalset, validate
+from archlab.evalsets import draw, find_evalset, validate_options
 from archlab.gateway.specs import Spec
 from archlab.records import ModelSettings
 from archlab.store import RunFolder, Source
@@ -80,5 +80,5 @@ def _design(choices: Choices) -> tuple[Experiment, Config]:
 def _at_temperature(config: Config, temperature: float, spec: Spec) -> Config:
     if spec.kind == "replay":
         raise InputError("A replay keeps the stored run's settings. Leave out --temperature.")
-    chosen = validate(ModelSettings, {"temperature": temperature}, "The options")
+    chosen = validate_options(ModelSettings, {"temperature": temperature})
     return config.model_copy(update={"settings": chosen.over(config.settings)})

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from archlab.architectures import arm_named, find_build
 from archlab.errors import InputError
-from archlab.evalsets import Case, EvalSet, draw, load_evalset, validate
+from archlab.evalsets import Case, EvalSet, draw, load_evalset, validate_options
 from archlab.gateway.replay import Replay
 from archlab.gateway.specs import HIDDEN, Spec, without_secrets
 from archlab.records import HOSTED, Plan
@@ -69,9 +69,7 @@ class Experiment:
             "baseline": old.baseline if old.baseline in names else None,
             **choices,
         }
-        plan = validate(
-            Plan, {**dict(old), **changes, "model": f"replay:{stored.path}"}, "The options"
-        )
+        plan = validate_options(Plan, {**dict(old), **changes, "model": f"replay:{stored.path}"})
         recorded = {case.id for case in stored.labels.cases}
         cases = draw([case for case in evalset.cases if case.id in recorded], plan.limit, plan.seed)
         if not cases:

@@ -9,7 +9,7 @@ from secrets import token_hex
 from typing import Any
 
 from archlab.errors import InputError, RunStopped
-from archlab.evalsets import Case, EvalSet, validate
+from archlab.evalsets import Case, EvalSet, validate_options
 from archlab.gateway.specs import Spec
 from archlab.records import ModelSettings, Plan
 from archlab.store import Labels, RunFolder, RunWriter, Start
@@ -73,6 +73,11 @@ def grade_again(path: Path, cases: list[Case], choices: Choices, watcher: Watche
     evalset = EvalSet(cwd, folder.labels.assistant, cases)
     if folder.labels.has_scorer:
         evalset = load_source(source, cwd)
+    elif not choices.judge:
+        raise InputError(
+            f"{path} ran without a scorer. Give --judge, or score it with one that you have added "
+            f"since: archlab compare --model replay:{path}"
+        )
     config, _ = load_config(choices.config, evalset.folder)
     start = _start(folder.latest_start(), choices, plan, config)
     start = start if choices.judge else start.model_copy(update={"judge": None})
@@ -95,6 +100,8 @@ def _preview(experiment: Experiment, watcher: Watcher) -> dict[str, dict[str, in
 
 def _start(before: Start, choices: Choices, plan: Plan, config: Config) -> Start:
     given: dict[str, Any] = {"budget_usd": choices.budget, "concurrency": choices.concurrency}
+    if choices.judge_base_url and not choices.judge:
+        raise InputError("The judge's address needs a judge. Add --judge MODEL.")
     if choices.judge:
         spec = Spec.parse(choices.judge)
         address = choices.judge_base_url or (None if plan.live else choices.base_url)
@@ -102,9 +109,7 @@ def _start(before: Start, choices: Choices, plan: Plan, config: Config) -> Start
             ModelSettings(base_url=address), spec, Spec.parse(plan.model)
         )
         before = before.model_copy(update={"judge_price": price_of(spec, config)})
-    return validate(
-        Start, dict(before) | {k: v for k, v in given.items() if v is not None}, "The options"
-    )
+    return validate_options(Start, dict(before) | {k: v for k, v in given.items() if v is not None})
 
 
 def _cluster(choices: Choices, experiment: Experiment) -> str | int | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from archlab.architectures import BUILT_IN, COMPARED_BY_DEFAULT, canonical_name, check_options
 from archlab.errors import InputError, unknown
-from archlab.evalsets import EvalSet, validate
+from archlab.evalsets import EvalSet, validate_options
 from archlab.gateway.specs import Spec, without_secrets
 from archlab.records import HOSTED, Arm, ModelSettings, Plan, Price
 
@@ -44,7 +44,7 @@ def make_plan(
         "modelled": spec.kind == "ideal",
         **{name: getattr(config, name) for name in ("limits", "slips", "tracing")},
     }
-    return validate(Plan, fields | choices, "The options")
+    return validate_options(Plan, fields | choices)
 
 
 def price_of(spec: Spec, config: Config) -> Price | None:
