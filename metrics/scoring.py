@@ -13,7 +13,7 @@ from .findings import Finding, lost_facts, routing_findings, tool_findings
 from .numbers import share, total
 from .passing import judge_turn
 from .scores import AttemptScore, TurnScore
-from .selection import select
+from .selection import Made, reads_of, select
 
 PROMPT_CUT = "the server cut the prompt"
 Step = TypeVar("Step", Call, ToolRun)
@@ -33,11 +33,12 @@ class Scorer:
     def turns(self, trace: Trace) -> Iterator[TurnScore]:
         case, answers = self.cases[trace.id.case], trace.end.answers if trace.end else []
         calls_in, runs_in = _by_turn(trace.calls, case), _by_turn(trace.tool_runs, case)
-        earlier: list[ToolRun] = []
+        earlier: list[Made] = []
         for index, turn in enumerate(case.turns):
             calls, runs = calls_in[index], runs_in[index]
             answer = answers[index] if index < len(answers) else None
             grades = self._grades(case, index, answer)
+            passed, faults = judge_turn(turn, answer, runs, grades, self.assistant)
             yield TurnScore(
                 index,
                 answer,
@@ -45,11 +46,12 @@ class Scorer:
                 runs,
                 buckets_of(calls, answer),
                 _latency(calls, runs) if index < len(answers) else None,
-                *judge_turn(turn, answer, runs, grades, self.assistant),
+                passed,
+                faults,
                 select(turn, calls, earlier, self.assistant),
                 grades,
             )
-            earlier += runs
+            earlier += reads_of(turn, runs, passed)
 
     def attempt(self, trace: Trace) -> AttemptScore:
         case, turns = self.cases[trace.id.case], list(self.turns(trace))

@@ -31,7 +31,7 @@ class Selection:
 
 
 def select(
-    turn: Turn, calls: Sequence[Call], earlier: Sequence[ToolRun], assistant: Assistant
+    turn: Turn, calls: Sequence[Call], earlier: Sequence[Made], assistant: Assistant
 ) -> Selection:
     """Without expected calls, only the kinds that need no labels are filled in."""
     asked = [
@@ -79,8 +79,15 @@ def match(
     return unmet, spare
 
 
-def _was_read(expected: ExpectedCall, earlier: Sequence[ToolRun]) -> bool:
-    return any(
-        run.tool == expected.tool and run.outcome != "error" and not expected.misfits(run.arguments)
-        for run in earlier
-    )
+def reads_of(turn: Turn, runs: Sequence[ToolRun], passed: bool | None) -> list[Made]:
+    """What a later turn need not look up again.
+
+    A right answer shows that a call was the expected one, however its arguments were worded.
+    """
+    made = [(run.tool, run.arguments) for run in runs if run.outcome != "error"]
+    used = {tool for tool, _ in made} if passed else set()
+    return made + [(call.tool, call.args or {}) for call in turn.calls or () if call.tool in used]
+
+
+def _was_read(expected: ExpectedCall, earlier: Sequence[Made]) -> bool:
+    return any(tool == expected.tool and not expected.misfits(args) for tool, args in earlier)

@@ -78,6 +78,18 @@ def test_an_earlier_read_satisfies_an_expected_call_and_an_earlier_write_does_no
     )
 
 
+@pytest.mark.parametrize(("answer", "errors"), [("Leeds", 0), ("York", 1)])
+def test_an_earlier_read_in_other_words_counts_if_it_gave_the_right_answer(
+    tmp_path, serve, answer, errors
+):
+    turn = {"question": "Z9?", "calls": [TRACK], "facts": ["Leeds"]}
+    evalset = write_evalset(tmp_path, [{"id": "twice", "turns": [turn, turn]}])
+    reworded = does(call("track", code="parcel Z9"))
+    server = serve(evalset, model=lambda request: says(answer) if results(request) else reworded)
+    run = archlab.compare("single", evalset, "chat:m", base_url=server.url)
+    assert run.arms["single"].tool_selection_errors == errors
+
+
 @pytest.mark.parametrize(
     ("labels", "passed"),
     [
