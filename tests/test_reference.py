@@ -13,7 +13,7 @@ REFERENCE = ROOT / "runs/reference/support"
 def test_a_replay_reproduces_the_reference_run():
     stored = archlab.load(REFERENCE)
     replayed = archlab.compare(model=f"replay:{REFERENCE}")
-    assert stored.finished and len(stored.attempts) == 140
+    assert stored.finished and len(stored.attempts) == 168
     assert replayed.as_json()["arms"] == stored.as_json()["arms"]
     assert replayed.verdict == stored.verdict
 
@@ -27,11 +27,11 @@ def test_the_readme_shows_todays_floor():
 
 def test_the_readme_shows_the_reference_run_beside_its_floor():
     live = archlab.load(REFERENCE)
-    floor = archlab.compare(list(live.arms), limit=20)
+    floor = archlab.compare(list(live.arms), limit=24)
     assert floor.cases == live.cases
     for real, ideal in zip(tables.overall(live).rows, tables.overall(floor).rows, strict=True):
-        assert " ".join([*ideal[:3], ideal[9], *real[1:3], *real[7:10]]) in readme()
-    assert live.verdict.sentences[0] in readme()
+        assert " ".join([*ideal[:3], ideal[9], *real[1:3], *real[5:10]]) in readme()
+    assert str(live.verdict) in readme()
 
 
 def readme():

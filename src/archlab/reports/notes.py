@@ -83,8 +83,8 @@ def _endings(run: Run, with_text: bool) -> Iterator[str]:
     on_ollama = any(model.startswith("ollama:") for model in run.plan.prices)
     if on_ollama and any(score.reason == FAULTS["empty"] for score in run.tally.scores):
         yield (
-            "Ollama turns a call to a tool that is not on offer into an empty reply. Other "
-            "servers pass the call on, and the model may then recover."
+            "Ollama turns a call that is malformed, or to a tool that is not on offer, into an "
+            "empty reply. On a server that passes such a call on, the model may recover."
         )
 
 
