@@ -1,9 +1,11 @@
+import asyncio
+from itertools import count
 from pathlib import Path
 
 import pytest
 
 import archlab
-from kit import BOTH, DOMAINS, WHERE, error, write_evalset
+from kit import BOTH, DOMAINS, WHERE, call, does, error, results, says, write_evalset
 
 TOOLS = """
 from pathlib import Path
@@ -62,3 +64,20 @@ def test_a_replay_of_the_ideal_model_is_still_modelled(shop):
     run = archlab.compare("handoffs", shop)
     replayed = archlab.compare(model=f"replay:{run.path}").as_json()
     assert (replayed["modelled"], replayed["arms"]) == (True, run.as_json()["arms"])
+
+
+def test_branches_that_ask_the_same_keep_their_own_replies(shop, serve):
+    reports = count()
+    same = {"domain": "orders", "question": WHERE["question"]}
+
+    def model(request):
+        if "route" in request.tools:
+            return does(call("route", routes=[same] * 3))
+        return says(f"Leeds, report {next(reports)}") if results(request) else None
+
+    async def first_branch_is_slowest(http, number, request):
+        await asyncio.sleep({2: 0.4, 3: 0.2}.get(number, 0))
+
+    server = serve(shop, model=model, fault=first_branch_is_slowest)
+    live = archlab.compare("router", shop, "chat:m", base_url=server.url)
+    assert archlab.compare(model=f"replay:{live.path}").arms == live.arms

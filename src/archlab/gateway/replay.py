@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import unified_diff
+from functools import cached_property
 from typing import Any
 
 import orjson
@@ -29,6 +30,11 @@ class _Script:
     tool_runs: list[ToolRun]
     played_out: asyncio.Event = field(default_factory=asyncio.Event)
 
+    @cached_property
+    def made_by(self) -> dict[str, int]:
+        """For the id of each tool call, the number of the model call that made it."""
+        return {made.id: call.seq for call in self.trace.calls for made in call.tool_calls}
+
 
 class Replay:
     def __init__(
@@ -42,10 +48,17 @@ class Replay:
         script = self._script(request.attempt)
         history = [digest(message) for message in request.messages]
         asked = request.turn, digest(request.system), request.tools_hash, history
-        for call in script.calls:
-            if (call.turn, call.prompt, call.tools, script.histories[call.seq]) == asked:
-                script.calls.remove(call)
-                return await self._play(script, call)
+        alike = [
+            call
+            for call in script.calls
+            if (call.turn, call.prompt, call.tools, script.histories[call.seq]) == asked
+        ]
+        if alike:
+            # Parallel branches can ask the same and be told different things. Each keeps its own.
+            behind = script.made_by.get(request.last_call_id or "")
+            call = next((call for call in alike if call.follows == behind), alike[0])
+            script.calls.remove(call)
+            return await self._play(script, call)
         end = script.trace.end
         if end and end.answers[-1] is None and await self._played_out(script):
             raise current().end(end.status, end.reason or "")
