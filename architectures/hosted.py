@@ -38,8 +38,7 @@ def build(assistant: Assistant, options: Options, lab: Lab, delegating: bool = T
 
 
 def function_tool(tool: Tool) -> Json:
-    named = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
-    return {"type": "function", **named, "strict": False}
+    return {"type": "function", **tool.spec._asdict(), "strict": False}
 
 
 class Response:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from archlab.records import Json
+from archlab.records import Json, ToolSpec
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,11 @@ class Tool:
     parameters: Json = field(hash=False)
     writes: bool = False
     latency_s: float | None = None
+
+    @property
+    def spec(self) -> ToolSpec:
+        """What a model is told of it."""
+        return ToolSpec(self.name, self.description, self.parameters)
 
 
 @dataclass(frozen=True)

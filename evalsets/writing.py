@@ -16,7 +16,8 @@ def write_new(
     try:
         for name, path in paths.items():
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(texts[name].encode())
+            with path.open("xb") as file:
+                file.write(texts[name].encode())
     except OSError as error:
         problem = f"Cannot write {error.filename}: {error.strerror}"
         raise InputError(f"{problem}. Name a folder that you can write to.") from None

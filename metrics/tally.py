@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from archlab.records import Call, Trace, with_standing
 
+from .numbers import total
 from .scores import AttemptScore
 from .scoring import Scorer
 from .spend import Spend
@@ -19,9 +20,9 @@ class AgentUse:
     output_tokens: int | None = 0
 
     def add(self, call: Call) -> None:
-        self.calls = _plus(self.calls, None if call.team else 1)
-        self.input_tokens = _plus(self.input_tokens, call.usage.input_tokens)
-        self.output_tokens = _plus(self.output_tokens, call.usage.output_tokens)
+        self.calls = total([self.calls, None if call.team else 1])
+        self.input_tokens = total([self.input_tokens, call.usage.input_tokens])
+        self.output_tokens = total([self.output_tokens, call.usage.output_tokens])
 
 
 @dataclass
@@ -51,7 +52,3 @@ def tally(traces: Iterable[Trace], scorer: Scorer) -> Tally:
         if score.unparsed_calls and not parses_calls:
             score.invalid = score.invalid or NO_PARSER
     return found
-
-
-def _plus(so_far: int | None, more: int | None) -> int | None:
-    return None if so_far is None or more is None else so_far + more

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from archlab.records import ToolSpec, estimate_tokens, estimate_tool_tokens
+from archlab.records import estimate_tokens, estimate_tool_tokens
 
 from ..assistant import Assistant, Domain, Tool
 from ..evalset import EvalSet
@@ -46,7 +46,7 @@ def check(evalset: EvalSet) -> CheckReport:
 
 
 def _tool_tokens(tools: Iterable[Tool]) -> int:
-    return estimate_tool_tokens([ToolSpec(t.name, t.description, t.parameters) for t in tools])
+    return estimate_tool_tokens([tool.spec for tool in tools])
 
 
 def _size(domain: Domain, assistant: Assistant) -> DomainSize:

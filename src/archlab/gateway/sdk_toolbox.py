@@ -47,13 +47,9 @@ def unpack_toolbox(body: Json) -> Mapping[str, str]:
     function = entry.get("function", entry)
     if (contents := _BY_DESCRIPTION.get(function.get("description", ""))) is None:
         return {}
-    real = [function | _described(tool) for tool in contents.tools.values()]
+    real = [function | tool.spec._asdict() for tool in contents.tools.values()]
     wrapped = real if function is entry else [entry | {"function": one} for one in real]
     body["tools"] = wrapped + others
     if not body["tools"]:
         del body["tools"]
     return contents.stand_ins
-
-
-def _described(tool: Tool) -> Json:
-    return {"name": tool.name, "description": tool.description, "parameters": tool.parameters}

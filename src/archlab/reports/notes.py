@@ -51,7 +51,7 @@ def notes(run: Run, with_text: bool = True) -> list[str]:
 def _unfinished(run: Run) -> Iterator[str]:
     if not run.finished:
         yield f"Unfinished: {len(run.tally.scores):,} of {run.planned:,} attempts are done."
-    if ungraded := sum(score.ungraded for score in run.tally.scores):
+    if ungraded := sum(score.ungraded for score in _valid(run)):
         yield (
             f"Not graded yet, and so unscored: {counted(ungraded, 'attempt')}. Use "
             "`archlab resume`, or `archlab report` with --judge."
